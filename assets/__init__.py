@@ -1,0 +1,1 @@
+"""Data only: the body, its gait and its clothes."""
