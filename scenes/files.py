@@ -1,4 +1,4 @@
-"""Writing a file so that it is either whole or as it was before."""
+"""Reading a user's text file, and writing a file so that it is either whole or as it was before."""
 
 import os
 import secrets
@@ -7,6 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import InputError
+
+
+def read_text(path: str | Path, max_bytes: int) -> str:
+    """The text of a UTF-8 file of at most `max_bytes`, with every line end as a line feed."""
+    path = Path(path)
+    if not path.is_file():
+        raise InputError(f"{path}: {'is not a file' if path.exists() else 'no such file'}")
+    if path.stat().st_size > max_bytes:
+        raise InputError(f"{path}: is past the limit of {max_bytes >> 20} MB for this kind of file")
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise InputError(f"{path}: is not UTF-8 text; save it as such")
+    return text
 
 
 @contextmanager

@@ -1,0 +1,24 @@
+"""The scene without the people who pass through it."""
+
+import numpy as np
+
+_BLOCK_BYTES = 1 << 20  # of all frames together, so that a block stays in the processor's cache
+
+
+def background_plate(frames: np.ndarray) -> np.ndarray:
+    """The median of (n, ...) uint8 frames, value by value; the upper one when n is even.
+
+    The median's bits are found from the top by counting, which vectorises where sorting does not.
+    """
+    count = len(frames)
+    if count == 0 or frames.dtype != np.uint8:
+        raise ValueError("a background plate needs at least one frame of uint8")
+    values = frames.reshape(count, -1)
+    plate = np.zeros(values.shape[1], np.uint8)
+    counter, step = np.min_scalar_type(count), max(_BLOCK_BYTES // count, 1024)
+    for start in range(0, len(plate), step):
+        block, median = np.ascontiguousarray(values[:, start : start + step]), plate[start : start + step]
+        for bit in (128, 64, 32, 16, 8, 4, 2, 1):
+            below = (block < (median | bit)).view(np.uint8).sum(axis=0, dtype=counter)
+            median |= (below <= count // 2).view(np.uint8) * np.uint8(bit)
+    return plate.reshape(frames.shape[1:])

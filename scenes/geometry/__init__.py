@@ -1,0 +1,1 @@
+"""The camera model, and what it implies about people standing on the ground."""
