@@ -1,0 +1,105 @@
+"""A sum of weak learners, and the soft cascade that evaluates it.
+
+Every learner is stored as a complete binary tree; a look-up table is a tree that asks about one
+feature at every node. A node is `(first, second, mask, cut)` and sends a sample to the right when
+`x[first] - (x[second] & mask) > cut`: with a mask of 255 it compares two features, with 0 it reads one.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...scenes.kernels import kernel
+
+REJECTED = np.float32(-1e6)
+"""The score of a sample that left the cascade early."""
+_BATCH = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    nodes: np.ndarray
+    """(rounds, 2**depth - 1, 4) int32, breadth first."""
+    leaves: np.ndarray
+    """(rounds, 2**depth) float32 answers."""
+    floors: np.ndarray
+    """(rounds,) float32: a sample whose running sum falls below one is rejected."""
+
+    @classmethod
+    def of(cls, nodes: np.ndarray, leaves: np.ndarray) -> "Ensemble":
+        """An ensemble that rejects nothing early."""
+        floors = np.full(len(leaves), REJECTED)
+        return cls(np.ascontiguousarray(nodes, np.int32), np.ascontiguousarray(leaves, np.float32), floors)
+
+    def __len__(self) -> int:
+        return len(self.leaves)
+
+    def __getitem__(self, rounds: slice) -> "Ensemble":
+        return Ensemble(self.nodes[rounds], self.leaves[rounds], self.floors[rounds])
+
+    def relocated(self, offsets: np.ndarray) -> "Ensemble":
+        """The same ensemble for data that keep feature `f` at `offsets[f]` from a sample's origin."""
+        nodes = self.nodes.copy()
+        nodes[..., :2] = offsets[nodes[..., :2]]
+        return replace(self, nodes=nodes)
+
+    def score_at(self, values: np.ndarray, origins: np.ndarray) -> np.ndarray:
+        """Score the samples that start at `origins` (int64) in contiguous uint8 `values`."""
+        scores = np.zeros(len(origins), np.float32)
+        alive = np.empty(_BATCH, np.uint32)
+        depth = self.leaves.shape[1].bit_length() - 1
+        _cascade(values.reshape(-1), origins, self.nodes, self.leaves, self.floors, depth, alive, scores)
+        return scores
+
+    def score_rows(self, features: np.ndarray) -> np.ndarray:
+        """Score (samples, features) uint8."""
+        return self.score_at(features, np.arange(len(features)) * features.shape[1])
+
+    def score_columns(self, features: np.ndarray) -> np.ndarray:
+        """Score (features, samples) uint8, the layout of training."""
+        nodes = self.nodes.copy()
+        nodes[..., :2] *= features.shape[1]
+        return replace(self, nodes=nodes).score_at(features, np.arange(features.shape[1]))
+
+    def with_cascade(self, keep: np.ndarray, loss: float, margin: float) -> "Ensemble":
+        """Set each floor `margin` under the running sums of all but a share `loss` of the columns `keep`."""
+        sums = np.cumsum([self[t : t + 1].score_columns(keep) for t in range(len(self))], axis=0)
+        return replace(self, floors=(np.quantile(sums, loss, axis=1) - margin).astype(np.float32))
+
+
+@kernel
+def _cascade(
+    values: np.ndarray,
+    origins: np.ndarray,
+    nodes: np.ndarray,
+    leaves: np.ndarray,
+    floors: np.ndarray,
+    depth: int,
+    alive: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    # A batch goes through one tree at a time and survivors are packed without a branch, so that the
+    # processor overlaps the samples' loads. Unsigned indices spare Numba's test for negative ones.
+    one, inner = np.uint64(1), np.uint64(nodes.shape[1])
+    for start in range(0, len(origins), _BATCH):
+        count = min(_BATCH, len(origins) - start)
+        for i in range(count):
+            alive[i] = start + i
+        for t in range(len(leaves)):
+            tree, answers, floor = nodes[t], leaves[t], floors[t]
+            kept = 0
+            for i in range(count):
+                sample = alive[i]
+                origin = origins[sample]
+                node = np.uint64(0)
+                for _ in range(depth):
+                    first = np.int32(values[np.uint64(origin + tree[node, 0])])
+                    second = np.int32(values[np.uint64(origin + tree[node, 1])]) & tree[node, 2]
+                    node = node + node + one + np.uint64(first - second > tree[node, 3])
+                total = scores[sample] + answers[node - inner]
+                scores[sample] = total if total >= floor else REJECTED
+                alive[np.uint64(kept)] = sample
+                kept += total >= floor
+            count = kept
+            if count == 0:
+                break

@@ -1,0 +1,16 @@
+"""From pixels to HOG features."""
+
+from .blocks import BLOCK_CHANNELS, hog, normalise_blocks
+from .cells import CELL, CHANNELS, PLANE_CHANNELS, describe
+from .pyramid import Pyramid
+
+__all__ = [
+    "BLOCK_CHANNELS",
+    "CELL",
+    "CHANNELS",
+    "PLANE_CHANNELS",
+    "Pyramid",
+    "describe",
+    "hog",
+    "normalise_blocks",
+]
