@@ -7,8 +7,10 @@ MAX_PIXELS = 40_000_000  # 8K video has 33 million
 MAX_FRAMES = 10_000_000  # in one clip: almost four days at 30 frames a second
 MAX_CLIPS = 1_000
 MAX_PEOPLE = 100_000
+MAX_POLYGONS = 1_000
 MAX_POLYGON_POINTS = 10_000
-MAX_SETTINGS_BYTES = 4 << 20  # scene files and calibrations
+MAX_CALIBRATION_BYTES = 1 << 20
+MAX_SETTINGS_BYTES = 4 << 20  # scene files and people files
 MAX_TABLE_BYTES = 512 << 20
 
 

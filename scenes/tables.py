@@ -39,7 +39,7 @@ class Table:
         return len(self._rows)
 
     def numbers(self, columns: Sequence[int | str] | None = None, blank: float | None = None) -> np.ndarray:
-        """(n, len(columns)) finite float64. An empty or NaN cell is `blank` if that is given, else an error."""
+        """(n, len(columns)) finite float64. An empty or NaN cell is an error, unless `blank` is given."""
         positions = [self._position(column) for column in (range(self.width) if columns is None else columns)]
         if not self._rows:
             return np.empty((0, len(positions)))
@@ -122,7 +122,7 @@ def column_name(text: str) -> str:
 
 
 def read_table(path: str | Path, max_bytes: int = MAX_TABLE_BYTES) -> Table:
-    """Read a table of two columns or more. A file with no rows gives an empty one; `#` starts a comment line."""
+    """Read a table of two columns or more, which may have no rows. `#` starts a comment line."""
     path = Path(path)
     lines = read_text(path, max_bytes).split("\n")
     if max(map(len, lines)) > _MAX_LINE:

@@ -22,3 +22,16 @@ def read_people(path: str | Path) -> tuple[np.ndarray, np.ndarray]:
         raise InputError(f"{path}: has {table.width} columns and no header; expected {','.join(COLUMNS)}")
     values = table.numbers(COLUMNS if table.header else None)
     return values[:, :2], values[:, 2:]
+
+
+def check_in_frame(heads: np.ndarray, feet: np.ndarray, size: tuple[int, int]) -> None:
+    """Refuse people who were plainly marked on a frame of another size, or in another unit."""
+    middles = (heads + feet) / 2
+    outside = ((middles < -0.05 * np.array(size)) | (middles > 1.05 * np.array(size))).any(axis=1)
+    if outside.sum() > max(1, 0.1 * len(outside)):
+        raise InputError(
+            f"{outside.sum()} of {len(outside)} people lie outside the {size[0]}x{size[1]} frame; "
+            "were they marked at another size?"
+        )
+    if max(np.abs(heads).max(), np.abs(feet).max()) <= 2:
+        raise InputError("heads and feet must be in pixels, not in fractions of the frame")

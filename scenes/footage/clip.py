@@ -61,7 +61,7 @@ class Footage(ABC):
         """The good frames among ascending, distinct `indices`."""
 
     def read(self, indices: Iterable[int], size: tuple[int, int] | None = None) -> np.ndarray:
-        """The frames at `indices` as (n, h, w, 3), scaled to `size`. The nearest good one stands in for a lost one."""
+        """(n, h, w, 3) frames, scaled to `size`. The nearest good one stands in for one that is lost."""
         wanted = np.fromiter(indices, np.int64)
         if len(wanted) and not 0 <= wanted.min() <= wanted.max() < self.count:
             raise IndexError(f"{self.path} has frames 0 to {self.count - 1}")

@@ -20,10 +20,10 @@ _FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP", "AVIF")
 def list_images(folder: Path) -> list[Path]:
     """A folder's images, frame2 before frame10, without hidden files and files of other kinds."""
     files = (file for file in folder.iterdir() if file.suffix.lower() in IMAGE_ENDINGS)
-    return sorted((file for file in files if file.name[0] != "." and file.is_file()), key=_natural_order)
+    return sorted((file for file in files if file.name[0] != "." and file.is_file()), key=natural_order)
 
 
-def _natural_order(file: Path) -> tuple[list[str | int], str]:
+def natural_order(file: Path) -> tuple[list[str | int], str]:
     parts = re.split(r"([0-9]+)", file.stem.casefold())
     return [int(part) if odd % 2 else part for odd, part in enumerate(parts)], file.name
 

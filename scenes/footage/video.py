@@ -52,7 +52,7 @@ def _packets(container: InputContainer, stream: av.VideoStream) -> Iterator[av.P
         yield from (packet for packet in container.demux(stream) if packet.size)
 
 
-def _decode(stream: av.VideoStream, packet: av.Packet | None) -> list[av.VideoFrame]:
+def decode_packet(stream: av.VideoStream, packet: av.Packet | None) -> list[av.VideoFrame]:
     try:
         return stream.codec_context.decode(packet)
     except av.FFmpegError:
@@ -135,7 +135,7 @@ class Video(Footage):
         for packet in _then_flush(_packets(container, stream)):
             if packet is not None and packet.pts is not None and not packet.is_discard:
                 heapq.heappush(pending, packet.pts)
-            for frame in _decode(stream, packet):
+            for frame in decode_packet(stream, packet):
                 if frame.pts in pending:
                     if _stamps_follow_display(container) and frame.pts - pending[0] > 0:
                         while pending[0] < frame.pts:
@@ -147,7 +147,7 @@ class Video(Footage):
 
     @cached_property
     def _index(self) -> tuple[list[int], list[int]]:
-        """Each frame's time stamp, and the indices of key frames; none of those if seeking cannot be trusted."""
+        """Each frame's time stamp, and the indices of the key frames, if seeking can be trusted."""
         stamps, keys = [], []
         with self._opened() as (container, stream):
             seekable = _stamps_follow_display(container)
@@ -210,7 +210,7 @@ def _needed_frames(
     for packet in _then_flush(_packets(container, stream)):
         if packet is not None and stream.name == "h264":
             stream.codec_context.skip_frame = "DEFAULT" if packet.pts in wanted else "NONREF"
-        yield from _decode(stream, packet)
+        yield from decode_packet(stream, packet)
 
 
 def _then_flush(packets: Iterator[av.Packet]) -> Iterator[av.Packet | None]:

@@ -117,7 +117,7 @@ class Camera:
         return self.lens.rays(pixels) @ self.rotation
 
     def ground(self, pixels: ArrayLike, z: float | np.ndarray = 0.0) -> np.ndarray:
-        """Where (..., 2) pixels meet the level plane at height `z`: (..., 2) metres, NaN if they never do."""
+        """Where (..., 2) pixels meet the plane at height `z`: (..., 2) metres, NaN if they never do."""
         rays = self.rays(pixels)
         with np.errstate(all="ignore"):
             reach = (z - self.position[2]) / rays[..., 2]
@@ -125,7 +125,7 @@ class Camera:
         return self.position[:2] + rays[..., :2] * reach[..., None]
 
     def heads(self, feet_px: ArrayLike, height_m: float = PERSON_HEIGHT_M) -> np.ndarray:
-        """The pixels of the tops of the heads of people who stand at (..., 2) `feet_px`; NaN off the ground."""
+        """The top of the head, in pixels, of a person at each of (..., 2) `feet_px`; NaN off the ground."""
         places = self.ground(feet_px)
         return self.project(np.concatenate([places, np.full_like(places[..., :1], height_m)], axis=-1))
 

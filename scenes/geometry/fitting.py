@@ -29,6 +29,7 @@ class _Problem:
     feet: np.ndarray
     upright: bool
     spread: float
+    height_m: float | None
 
     def lens(self, unknowns: np.ndarray) -> Lens:
         if self.lens_is_known:
@@ -63,7 +64,8 @@ class _Problem:
         # Most cameras are hung level; seen from overhead, roll is only a heading.
         level = roll * math.cos(tilt) / math.radians(2.5)
         rolled = level if self.upright else math.copysign(math.sqrt(2 * math.log1p(level**2)), level)
-        priors = [(log_height - math.log(4)) / 1.5, (tilt - 0.3) / 0.7, rolled, log_zoom / 0.45]
+        high = (log_height - math.log(self.height_m or 4)) / (0.01 if self.height_m else 1.5)
+        priors = [high, (tilt - 0.3) / 0.7, rolled, log_zoom / 0.45]
         return np.concatenate([along * weight, across * weight, priors])
 
     def solve(self) -> tuple[float, np.ndarray]:
@@ -75,7 +77,7 @@ class _Problem:
         starts = [
             np.array([math.log(height_m), math.radians(tilt_deg), roll, 0])
             for tilt_deg in (-5, 3, 10, 20, 35, 55, 75, 88)
-            for height_m in (1, 1.6, 2.5, 4, 7, 12, 25)
+            for height_m in ([self.height_m] if self.height_m else (1, 1.6, 2.5, 4, 7, 12, 25))
         ]
         starts.sort(key=lambda start: np.square(self.residuals(start)).sum())
         fits = [
@@ -94,7 +96,7 @@ class _Problem:
                 "no camera above level ground fits these people: "
                 "check that heads and feet are not swapped, and that all of them stand on one floor"
             )
-        position = np.array([0, 0, math.exp(unknowns[0])])
+        position = np.array([0, 0, self.height_m or math.exp(unknowns[0])])
         return Camera(self.lens(unknowns), mount_rotation(*unknowns[1:3]), position, True, max(error, 0.02))
 
 
@@ -104,12 +106,13 @@ def fit_camera(
     feet_px: ArrayLike,
     lens: Lens | None = None,
     spread: float = _STATURE_SPREAD,
+    height_m: float | None = None,
 ) -> Camera:
     """The camera that best explains people of average height with (n, 2) heads and feet in a frame of `size`.
 
     A few wrong people do no harm. If every head is straight above its feet, they are taken for the
-    centre lines of boxes, and only their heights count. `lens` is kept if given; otherwise the field
-    of view is fitted too, near a usual one. `spread` is the relative scatter expected of their heights.
+    centre lines of boxes, and only their heights count. `lens` and the camera's `height_m` are kept if
+    given. `spread` is the relative scatter expected of the people's heights.
     """
     heads, feet = np.asarray(heads_px, float).reshape(-1, 2), np.asarray(feet_px, float).reshape(-1, 2)
     usable = np.isfinite(heads + feet).all(axis=1) & (np.hypot(*(heads - feet).T) >= 1)
@@ -125,7 +128,7 @@ def fit_camera(
 
     usual_fov = 2 * math.degrees(math.atan(size[0] / max(size) * math.tan(math.radians(55 / 2))))
     usual_lens = lens.resized(size) if lens else Lens.from_fov(size, max(usual_fov, 1))
-    problem = _Problem(usual_lens, lens is not None, heads, feet, upright, spread)
+    problem = _Problem(usual_lens, lens is not None, heads, feet, upright, spread, height_m)
     cost, unknowns = problem.solve()
     if lens is None and not upright:
         fisheye = replace(problem, usual_lens=Lens.from_fov(size, 170, fisheye=True))
