@@ -1,0 +1,1 @@
+"""The 19-part body: its skeleton, surface, clothes and motion."""

@@ -1,0 +1,198 @@
+"""Rendered people on a real background, with everything that is known about them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..scenes import Camera, InputError
+from .ambience import Ambience
+from .body.catalogue import Catalogue, Outfits
+from .body.fabrics import patterns
+from .body.people import Crowd, wardrobe
+from .body.skeleton import KEYPOINTS
+from .population import Places, Population
+from .render import open_renderer
+from .render.canvas import Canvas
+from .render.light import Light
+from .render.shadows import darken
+from .render.shot import Shot
+
+_PLAIN, _EVERYONE = Ambience(), Population()
+
+
+@dataclass(frozen=True)
+class ComposedFrame:
+    """A picture and its n people. Some of them may be wholly hidden, or outside the frame."""
+
+    image: np.ndarray  # (h, w, 3) BGR uint8
+    person: np.ndarray  # (h, w) int16: who is seen at each pixel, with what they carry; -1 for nobody
+    part: np.ndarray  # (h, w) int8 index into PARTS; -1 for nobody
+    depth: np.ndarray  # (h, w) float32 metres from the camera to people and occluders; infinite elsewhere
+    boxes: np.ndarray  # (n, 4) x1 y1 x2 y2 of the whole clothed body, unclipped, without what it carries
+    visibility: np.ndarray  # (n,) share of the person that is in the frame and not hidden
+    ground: np.ndarray  # (n, 2) metres
+    heights_m: np.ndarray  # (n,)
+    heading_deg: np.ndarray  # (n,) anticlockwise from the world's x axis
+    keypoints: np.ndarray  # (n, 17, 3): x and y in pixels, and metres from the camera
+    extents: np.ndarray  # (n, 4) like `boxes`, with what they carry
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """How each figure is photographed. A clip keeps one throughout."""
+
+    light: Light
+    tones: np.ndarray  # (n, 3, 4)
+    blur_px: np.ndarray  # (n,)
+    contact: float  # darkness of the ground at people's feet
+
+
+class Composer:
+    """Draws people into one camera's view. Safe to share between threads; a result depends on `rng` alone.
+
+    `walkable` is a mask of where feet may be. `occluders` are pixel polygons round upright things, each taken
+    to stand on the ground at its lowest point.
+    """
+
+    def __init__(
+        self,
+        camera: Camera,
+        ambience: Ambience = _PLAIN,
+        population: Population = _EVERYONE,
+        renderer: str = "numba",
+        walkable: np.ndarray | None = None,
+        occluders: Sequence[np.ndarray] = (),
+    ):
+        self.camera, self.ambience, self.population = camera, ambience, population
+        self._render = open_renderer(renderer)
+        self._walkable, self._places = walkable, None
+        self._occluders = _occluder_depth(camera, occluders) if len(occluders) else None
+        self._patterns = patterns(population.textures)
+
+    def places(self, feet_px: np.ndarray | None = None) -> Places:
+        if feet_px is not None:
+            return Places(self.camera, feet_px, self._walkable)
+        self._places = self._places or Places(self.camera, None, self._walkable)
+        return self._places
+
+    def compose(
+        self,
+        background: np.ndarray,
+        rng: np.random.Generator,
+        count: int | None = None,
+        feet_px: np.ndarray | None = None,
+    ) -> ComposedFrame:
+        """Up to `count` random people on a copy of `background`, each or their group at one of `feet_px` (m, 2)."""
+        if count is None:
+            count = int(rng.integers(*self.population.count, endpoint=True))
+        if feet_px is not None and len(feet_px) > 16 * (count + 4):
+            feet_px = feet_px[rng.integers(len(feet_px), size=16 * (count + 4))]
+        return self.draw(background, self.population.crowd(self.places(feet_px), count, rng), rng)
+
+    def treatment(self, background: np.ndarray, ground: np.ndarray, rng: np.random.Generator) -> Treatment:
+        """Light, tone and blur for figures at `ground` (n, 2). Those on dark ground are taken to be in shade."""
+        count = len(ground)
+        feet = self.camera.project(np.column_stack([ground, np.zeros(count)])) / self.camera.size
+        levels = cv2.resize(background[::8, ::8], (12, 12), interpolation=cv2.INTER_AREA).mean(axis=2) + 10
+        column, row = (np.nan_to_num(feet) * 12).clip(0, 11).astype(int).T
+        exposures = (levels[row, column] / levels.mean()) ** 0.3 * rng.lognormal(-0.08, 0.16, count)
+        return Treatment(
+            self.ambience.light or Light.draw(rng),
+            self.ambience.tones(feet, exposures, rng),
+            self.ambience.blur_px * rng.uniform(0.75, 1.3, count),
+            rng.uniform(0.15, 0.55),
+        )
+
+    def draw(
+        self,
+        background: np.ndarray,
+        crowd: Crowd,
+        rng: np.random.Generator,
+        treatment: Treatment | None = None,
+    ) -> ComposedFrame:
+        """Exactly these people on a copy of `background`."""
+        count, canvas = len(crowd.ground), self._canvas(background)
+        boxes, extents = np.zeros((2, count, 4))
+        visibility, keypoints = np.zeros(count), np.zeros((count, len(KEYPOINTS), 3))
+        if count:
+            treatment = treatment or self.treatment(background, crowd.ground, rng)
+            mesh, joints = crowd.skin()
+            shot = Shot(mesh, self.camera, treatment.light)
+            flat = self.population.look == "silhouette"
+            visibility = self._paint(
+                canvas, background, shot, wardrobe(), crowd.people.outfits, treatment, rng, flat
+            )
+            boxes, extents = shot.boxes(carried=False), shot.boxes()
+            framed = boxes.clip(0, np.tile(self.camera.size, 2))
+            visibility *= np.nan_to_num(_areas(framed) / _areas(boxes))
+            keypoints[..., :2] = self.camera.project(joints) + 0.5
+            keypoints[..., 2] = np.linalg.norm(joints - self.camera.position, axis=-1)
+        return ComposedFrame(
+            *(canvas.image, canvas.person, canvas.part, canvas.depth, boxes, visibility),
+            *(crowd.ground, crowd.people.heights_m, crowd.heading_deg, keypoints, extents),
+        )
+
+    def _canvas(self, background: np.ndarray) -> Canvas:
+        if background.dtype != np.uint8 or background.shape != (self.camera.height, self.camera.width, 3):
+            raise InputError(
+                f"the background must be BGR uint8 of the camera's {self.camera.width}x{self.camera.height}, "
+                f"not {background.dtype} of shape {background.shape}"
+            )
+        return Canvas(background.copy(), self._occluders)
+
+    def _paint(
+        self,
+        canvas: Canvas,
+        background: np.ndarray,
+        shot: Shot,
+        catalogue: Catalogue,
+        outfits: Outfits,
+        treatment: Treatment,
+        rng: np.random.Generator,
+        flat: bool = False,
+    ) -> np.ndarray:
+        """Draw the shot. Returns the share of each figure's pixels in the frame that is not hidden."""
+        count, tones = len(shot.mesh), treatment.tones
+        if flat:
+            tones = np.zeros_like(tones)
+            tones[..., 3] = np.where(
+                rng.random(count) < 0.8, rng.uniform(0, 70, count), rng.uniform(70, 255, count)
+            )[:, None]
+        else:
+            darken(np.require(background, requirements="CW"), canvas.image, shot, treatment.contact)
+            if self._occluders is not None:
+                cv2.copyTo(background, np.isfinite(self._occluders).view(np.uint8), canvas.image)
+        boxes = np.nan_to_num(shot.boxes())
+        detail = int(np.clip(np.percentile(boxes[:, 3] - boxes[:, 1], 80) / 36, 3, 8))
+        texture = catalogue.paint(shot.mesh, outfits, self._patterns, detail)
+        grain, covered, seen = self.ambience.grain(rng), np.ones(count), np.zeros(count)
+        windows = []
+        for sprite in self._render(shot, texture):
+            figure, (left, top) = sprite.figure, sprite.corner
+            covered[figure] = max(canvas.lay(sprite, tones[figure], treatment.blur_px[figure], grain), 1)
+            height, width = (side // sprite.samples for side in sprite.depth.shape)
+            windows.append((figure, np.s_[top : top + height, left : left + width]))
+        for figure, window in windows:
+            seen[figure] = np.count_nonzero(canvas.person[window] == figure)
+        self.ambience.compress(canvas.image, canvas.touched)
+        return seen / covered
+
+
+def _areas(boxes: np.ndarray) -> np.ndarray:
+    return (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
+
+
+def _occluder_depth(camera: Camera, occluders: Sequence[np.ndarray]) -> np.ndarray:
+    """The distance of each pixel that an occluder covers. One whose foot is off the ground hides everyone."""
+    depth = np.full((camera.height, camera.width), np.inf, np.float32)
+    for polygon in occluders:
+        mask = np.zeros(depth.shape, np.uint8)
+        cv2.fillPoly(mask, [np.round(polygon).astype(np.int32)], (1,))
+        rows, columns = np.nonzero(mask)
+        away = np.hypot(*(camera.ground(polygon[polygon[:, 1].argmax()]) - camera.position[:2]))
+        level = np.hypot(*camera.rays(np.column_stack([columns, rows]))[:, :2].T)
+        distance = np.nan_to_num(away / np.maximum(level, 1e-3), nan=1e-3)
+        depth[rows, columns] = np.minimum(depth[rows, columns], distance)
+    return depth

@@ -1,0 +1,164 @@
+"""Who is in a frame, and where they stand."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from ..scenes import PERSON_HEIGHT_M, Camera, InputError
+from .body.gait import Gaits
+from .body.people import Crowd, People
+
+MAX_PEOPLE = 1000  # in one frame
+SMALLEST_PX = 20
+_CANDIDATES = 8192
+_NEAREST_M = 0.6  # from the lens to anyone's middle or head
+ELBOW_ROOM_M = 0.62  # between two people side by side
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """The mix of people. The `silhouette` look is the paper's: one plain body, walking, in one flat tone."""
+
+    look: Literal["clothed", "silhouette"] = "clothed"
+    count: tuple[int, int] = (4, 16)  # the fewest and most in a frame
+    heights_m: tuple[float, float] = (1.55, 1.92)  # of adults
+    children: float = 0.05  # shares of people
+    standing: float = 0.27  # shares of groups
+    running: float = 0.03
+    in_company: float = 0.42
+    crowds: float = 0.07  # five to ten people
+    textures: tuple[np.ndarray, ...] = field(default=(), repr=False)  # BGR pictures to cut clothes from
+    motions: np.ndarray | None = field(default=None, repr=False)  # poses (k, 19, 3, 3) in place of the gait
+
+    def __post_init__(self) -> None:
+        if self.look not in ("clothed", "silhouette"):
+            raise InputError(f"unknown look {self.look!r}; choose clothed or silhouette")
+        if not 0 <= self.count[0] <= self.count[1] <= MAX_PEOPLE:
+            raise InputError(f"the people in a frame must number from 0 to {MAX_PEOPLE}, the fewest first")
+        if not 0.5 <= self.heights_m[0] <= self.heights_m[1] <= 2.5:
+            raise InputError("people's heights must lie between 0.5 and 2.5 m, the shortest first")
+        for name in ("children", "standing", "running", "in_company", "crowds"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise InputError(f"the share of {name} must lie between 0 and 1")
+
+    def individuals(self, pace: np.ndarray, rng: np.random.Generator) -> tuple[People, Gaits]:
+        """A person for each `pace` (see `Gaits.draw`), and their manner."""
+        if self.look == "silhouette":
+            return People.plain(np.full(len(pace), PERSON_HEIGHT_M)), Gaits.natural(len(pace))
+        people = People.draw(len(pace), rng, self.heights_m, self.children, len(self.textures))
+        return people, Gaits.draw(people, pace, rng)
+
+    def pace(self, rng: np.random.Generator) -> float:
+        chance = rng.random()
+        return (
+            0.0 if chance < self.standing else 2.0 if chance > 1 - self.running else rng.uniform(0.65, 1.15)
+        )
+
+    def crowd(self, places: "Places", count: int, rng: np.random.Generator) -> Crowd:
+        """Up to `count` people, alone and in groups; fewer if the ground has no room for them."""
+        spots = np.zeros((0, 4))
+        for _ in range(8):
+            wanted: list[tuple[float, ...]] = []
+            while len(wanted) < count - len(spots):
+                wanted += self._group(places.ground[rng.integers(len(places.ground))], rng)
+            candidates = np.reshape(wanted, (-1, 4))
+            spots = _keep_apart(spots, candidates[places.admit(candidates[:, :2])])[:count]
+            if len(spots) == count:
+                break
+        people, gaits = self.individuals(spots[:, 3], rng)
+        pose, lift = gaits.pose(rng.random(len(spots)))
+        if self.motions is not None:
+            pose, lift = self.motions[rng.integers(len(self.motions), size=len(spots))], 0 * lift
+        return Crowd(people, pose, spots[:, :2], np.degrees(spots[:, 2]) % 360, lift)
+
+    def _group(self, place: np.ndarray, rng: np.random.Generator) -> list[tuple[float, ...]]:
+        """Each member's x, y, heading in radians, and pace."""
+        (x, y), heading, pace = place.tolist(), rng.uniform(0, 2 * math.pi), self.pace(rng)
+        chance = rng.random() if self.look == "clothed" else 1.0
+        size = rng.integers(5, 11) if chance < self.crowds else 2 + (rng.random() < 0.3)
+        members = [(x, y, heading, pace)]
+        for member in range(1, size if chance < max(self.in_company, self.crowds) else 1):
+            if size > 3:
+                ahead, aside, turned = (
+                    rng.normal(0, 1.1),
+                    rng.normal(0, 1.0),
+                    rng.normal(0, 0.3 if pace else 1.5),
+                )
+            elif pace == 0 and chance < self.in_company / 2:  # talking, face to face
+                ahead, aside = rng.uniform(0.7, 1.0), (member - 1.3) * 0.9
+                turned = math.atan2(-aside, 0.4 - ahead)
+            else:
+                aside = (3 - 2 * member) * rng.uniform(ELBOW_ROOM_M, 0.85)
+                ahead, turned = rng.normal(0, 0.2), rng.normal(0, 0.08)
+            cos, sin = math.cos(heading), math.sin(heading)
+            members.append(
+                (x + ahead * cos - aside * sin, y + ahead * sin + aside * cos, heading + turned, pace)
+            )
+        return members
+
+
+def _keep_apart(settled: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """`settled`, and each candidate who touches nobody before them. A person's room is a row of three discs
+    along their heading, as long as their stride."""
+    spots = np.concatenate([settled, candidates])
+    reach = 0.04 + 0.2 * spots[:, 3:]
+    discs = (spots[:, 0] + 1j * spots[:, 1])[:, None] + np.exp(1j * spots[:, 2:3]) * reach * [-1, 0, 1]
+    clash = (np.abs(discs[len(settled) :, None, :, None] - discs[:, None]) < ELBOW_ROOM_M).any(axis=(2, 3))
+    kept = np.arange(len(spots)) < len(settled)
+    for index, others in enumerate(clash, len(settled)):
+        kept[index] = not (others & kept).any()
+    return spots[kept]
+
+
+class Places:
+    """The ground on which people may stand: `ground` (k, 2) metres is a sample of it, even over the picture.
+
+    `feet_px` gives the sample instead. `walkable` is a mask of the picture, at any size, true where feet may be;
+    its edges continue outside the frame.
+    """
+
+    def __init__(self, camera: Camera, feet_px: np.ndarray | None = None, walkable: np.ndarray | None = None):
+        self._camera, self._walkable = camera, walkable
+        ground = camera.ground(self._scatter() if feet_px is None else np.reshape(feet_px, (-1, 2)))
+        self.ground = ground[self.admit(ground)]
+        if not len(self.ground):
+            where = "the ground" if walkable is None else "the walkable ground"
+            raise InputError(
+                f"nobody fits on {where} that this camera sees, at {SMALLEST_PX} pixels or more "
+                f"({camera.describe()})"
+            )
+
+    def _scatter(self) -> np.ndarray:
+        """Feet all over the frame and a little beyond, where people are large enough and partly in it."""
+        size = np.array(self._camera.size)
+        feet = np.random.default_rng(0).uniform((-0.06, -0.06), (1.06, 1.3), (_CANDIDATES, 2)) * size
+        heads = self._camera.heads(feet)
+        chests = self._camera.heads(feet, 0.7 * PERSON_HEIGHT_M)
+        waists = self._camera.heads(feet, 0.4 * PERSON_HEIGHT_M)
+        shown = [((-0.01 * size < each) & (each < 1.01 * size)).all(axis=1) for each in (chests, waists)]
+        extent = np.maximum(np.hypot(*(heads - feet).T), self._breadth_px(feet))
+        return feet[(shown[0] | shown[1]) & (extent >= SMALLEST_PX) & (extent < 1.4 * size.max())]
+
+    def _breadth_px(self, feet_px: np.ndarray) -> np.ndarray:
+        """Seen from overhead, a person has breadth but no height."""
+        away = np.hypot(*(self._camera.ground(feet_px) - self._camera.position[:2]).T)
+        return 0.5 * self._camera.lens.focal_px[0] / np.hypot(away, self._camera.position[2] - 1.2)
+
+    def admit(self, ground: np.ndarray) -> np.ndarray:
+        """Whether a person could be drawn at each of (k, 2) places."""
+        points = np.zeros((3, len(ground), 3))
+        points[..., :2], points[..., 2] = ground, [[0], [1.0], [1.9]]
+        pixels = self._camera.project(points)
+        fits = np.isfinite(pixels).all(axis=(0, 2))
+        fits &= np.linalg.norm(points - self._camera.position, axis=-1).min(axis=0) > _NEAREST_M
+        if not self._camera.lens.fisheye:
+            fits &= self._camera.to_camera(points)[..., 2].min(axis=0) > _NEAREST_M
+        if self._walkable is not None:
+            shape = np.array(self._walkable.shape[::-1])
+            cells = (
+                ((np.nan_to_num(pixels[0]) + 0.5) / self._camera.size * shape).clip(0, shape - 1).astype(int)
+            )
+            fits &= self._walkable[cells[:, 1], cells[:, 0]] > 0
+        return fits
