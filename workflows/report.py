@@ -116,6 +116,13 @@ def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[o
             writer.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row)
 
 
+def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A table for the terminal, with the cells of `Report.table` in aligned columns."""
+    lines = [[_shown(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
 def _cells(tag: str, values: Iterable[object]) -> str:
     return "".join(f"<{tag}>{escape(_shown(value))}</{tag}>" for value in values)
 

@@ -5,7 +5,6 @@ from html.parser import HTMLParser
 import cv2
 import numpy as np
 from matplotlib.figure import Figure
-
 from passerby.workflows.report import Report, write_csv
 
 HOSTILE = '"><script>alert(1)</script>'
