@@ -24,7 +24,7 @@ class _Origin:
     """How `camera` came about, and whether it took people seen in the footage."""
 
     spec: CameraSpec
-    marked_size: tuple[int, int] | None
+    files: tuple[Path, ...]
     camera: Camera | None
     estimated: bool
 
@@ -68,9 +68,12 @@ class Scene:
         return _from_file(SceneFile.read(path), Path(path))
 
     def save(self, path: str | Path) -> None:
-        """Write a scene file. The camera is written as it was given, or else in full."""
+        self.to_file().write(path)
+
+    def to_file(self) -> SceneFile:
+        """The scene as a file would hold it. The camera is as it was given, or else spelt out in full."""
         origin, spec = self._origin, CameraSpec(solved=self.camera and self.camera.to_dict())
-        if origin and origin.camera is self.camera and origin.marked_size in (None, self.size):
+        if origin and origin.camera is self.camera:
             spec = origin.spec
         values = {
             "footage": [clip.path for clip in self.clips],
@@ -83,7 +86,7 @@ class Scene:
             "zones": {name: np.round(polygon, 2).tolist() for name, polygon in self.zones.items()},
             "training": self.settings,
         }
-        SceneFile.checked(values).write(path)
+        return SceneFile.checked(values)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -92,7 +95,7 @@ class Scene:
     @property
     def files(self) -> tuple[Path, ...]:
         """Every file and folder that the scene was read from."""
-        camera_files = self._origin.spec.files if self._origin else ()
+        camera_files = self._origin.files if self._origin else ()
         return (*([self.path] if self.path else []), *(clip.path for clip in self.clips), *camera_files)
 
     @property
@@ -125,7 +128,7 @@ def open_scene(
         if camera.is_empty:
             raise InputError("give footage, or a frame size and a camera")
         solved = camera.solve(size)
-        return Scene((), solved, _origin=_Origin(camera, None, solved, False))
+        return Scene((), solved, _origin=_Origin(camera, camera.files, solved, False))
     if size:
         raise InputError("give footage or a frame size, not both")
     special = [name for name in footage if is_address(name) or Path(name).suffix.lower() == ".toml"]
@@ -157,16 +160,16 @@ def _from_file(file: SceneFile, path: Path | None) -> Scene:
         tuple(map(Footage.open, file.footage)), stream=file.stream, password_env=file.password_env, path=path
     )
     size, sightings = scene.size, []
+    spec = file.camera.with_marks_rescaled(file.size or size, size)
 
     def seen(lens: Lens | None) -> People:
         sightings.append(sight_people(scene.clips, lens))
         return sightings[-1]
 
     try:
-        camera = None if file.camera.is_empty else file.camera.solve(size, seen, file.size)
+        camera = None if spec.is_empty else spec.solve(size, seen)
     except InputError as error:
-        raise (InputError(f"{path}: {error}") if path and not file.camera.files else error) from None
-    marked_size = file.size if file.camera.people or file.camera.marks else None
+        raise (InputError(f"{path}: {error}") if path and not spec.files else error) from None
     return replace(
         scene,
         camera=camera,
@@ -174,5 +177,5 @@ def _from_file(file: SceneFile, path: Path | None) -> Scene:
         occluders=tuple(file.polygon_at(polygon, size) for polygon in file.occluders),
         zones=file.zones_at(size),
         settings=dict(file.training),
-        _origin=_Origin(file.camera, marked_size, camera, bool(sightings)),
+        _origin=_Origin(spec, file.camera.files, camera, bool(sightings)),
     )

@@ -92,19 +92,16 @@ class SceneFile(Settings):
         file = file.model_copy(update={"training": {column_name(k): v for k, v in file.training.items()}})
         return file._with_paths(lambda name: path.parent / os.path.expanduser(str(name).replace("\\", "/")))
 
-    def write(self, path: str | Path) -> None:
-        """Write the file, with paths relative to it and no password."""
-        folder = Path(path).parent.resolve()
-        file = self._with_paths(lambda name: _relative(name, folder))
+    def values(self, folder: Path) -> dict[str, Any]:
+        """The keys that are set, with paths relative to `folder` and no password."""
+        file = self._with_paths(lambda name: _relative(name, folder.resolve()))
         values = {"format": FORMAT_VERSION} | file.model_dump(mode="json", exclude_defaults=True)
         if self.stream:
             values["stream"] = redact(self.stream)
-        # Lists of numbers go on one line, where the writer would give each number its own.
-        text = re.sub(
-            r"\[\n(?: +[-0-9][-+0-9.e]*,\n)+ *\]",
-            lambda numbers: f"[{' '.join(numbers[0][1:-1].split()).rstrip(',')}]",
-            tomli_w.dumps(values),
-        )
+        return {key: value for key, value in values.items() if value}
+
+    def write(self, path: str | Path) -> None:
+        text = toml_text(self.values(Path(path).parent))
         with replacing(path) as draft:
             draft.write_text(text, encoding="utf-8")
 
@@ -127,3 +124,12 @@ class SceneFile(Settings):
 
 def _relative(path: Path, folder: Path) -> Path:
     return Path(os.path.relpath(path.parent.resolve() / path.name, folder))
+
+
+def toml_text(values: dict[str, Any]) -> str:
+    """TOML with each list of numbers on one line, where the writer would give each number its own."""
+    return re.sub(
+        r"\[\n(?: +[-0-9][-+0-9.e]*,\n)+ *\]",
+        lambda numbers: f"[{' '.join(numbers[0][1:-1].split()).rstrip(',')}]",
+        tomli_w.dumps(values),
+    )

@@ -130,13 +130,12 @@ def read_table(path: str | Path, max_bytes: int = MAX_TABLE_BYTES) -> Table:
     filled = [number for number, line in enumerate(lines) if line.strip(' \t,;|"\xa0\x1a')]
     top = [lines[number] for number in filled[:_SNIFFED_LINES]]
     separator = max(_SEPARATORS, key=lambda separator: _fit(top, separator))
-    start = next((n for n, line in enumerate(top) if _share_of_numbers(line, separator)), len(top))
+    header, start = _header_and_start(top, separator)
     if start == len(top) > 3:
         raise InputError(f"{path}: has no rows of numbers near its start, so it is not a table")
     kept = [number for number in filled[start:] if lines[number].lstrip()[0] != "#"]
     rows = [lines[number].rstrip(separator + " ") for number in kept]
     widths = np.array([_width(row, separator) for row in rows], np.int64)
-    header = _header(top[:start], separator, int(np.bincount(widths).argmax()) if rows else 2)
     width = len(header) or (int(widths[0]) if rows else 0)
     numbers = np.array(kept, np.int64) + 1
     if len(odd := np.flatnonzero(widths > width if header else widths != width)):
@@ -174,11 +173,24 @@ def _fit(lines: list[str], separator: str) -> tuple[float, bool]:
     return sum(_share_of_numbers(line, separator) for line in lines), separator in "".join(lines[-1:])
 
 
-def _header(preamble: list[str], separator: str, width: int) -> tuple[str, ...]:
-    """The last line above the rows that has a name for every column. A line of units repeats itself."""
-    candidates = []
-    for line in preamble:
-        names = [column_name(cell) for cell in _split(line.lstrip("# ").rstrip(separator + " "), separator)]
-        if len(names) >= width and (separator != " " or len(names) == width or width == 2):
-            candidates.append(tuple(names))
-    return max(reversed(candidates), key=lambda names: min(len(set(names)), width), default=())
+def _header_and_start(lines: list[str], separator: str) -> tuple[tuple[str, ...], int]:
+    """The column names, if any, and the index of the first row. Titles and units are passed over."""
+    full = [index for index, line in enumerate(lines) if _share_of_numbers(line, separator)]
+    start = full[0] if full else len(lines)
+    cells = [_split(line.lstrip("# ").rstrip(separator + " "), separator) for line in lines]
+    width = int(np.bincount([len(cells[index]) for index in full]).argmax()) if full else 2
+    # Split at spaces, any title would have enough words to pass for a header.
+    spaced = separator == " " and full
+    fitting = [n for n in range(start) if (len(cells[n]) == width if spaced else len(cells[n]) >= width)]
+    if not fitting:
+        return (), start
+    enough = width if full else _MAX_LINE
+    numeric = [any(parse_number(cell) is not None for cell in row) for row in cells]
+    best = max(reversed(fitting), key=lambda index: (not numeric[index], min(len(set(cells[index])), enough)))
+    for index in range(
+        best + 1, start
+    ):  # a row may have few numbers, such as that of a frame with nobody in it
+        sparse = len(cells[index]) < len(cells[best]) / 2 <= lines[index].count(separator)
+        if sparse or numeric[index]:
+            return tuple(map(column_name, cells[best])), index
+    return tuple(map(column_name, cells[best])), start

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -24,3 +25,16 @@ def shared(require):
     folder = Path(__file__).parents[2] / "shared"
     require(folder.is_dir(), "needs the public data sets in ../shared")
     return folder
+
+
+@pytest.fixture
+def rtsp(require, tmp_path_factory):
+    """A running RTSP server on 127.0.0.1."""
+    from .scenes.rtsp_server import RtspServer
+
+    program = shutil.which("mediamtx")
+    require(program, "needs mediamtx on the PATH")
+    server = RtspServer(program, tmp_path_factory.mktemp("rtsp"))
+    server.start()
+    yield server
+    server.close()

@@ -14,7 +14,7 @@ People = tuple[np.ndarray, np.ndarray]
 Pose = tuple[Lens, np.ndarray, np.ndarray]
 
 METRES_IN = {"m": 1.0, "cm": 0.01, "mm": 0.001}
-_USUAL_HEIGHTS_M = (0.5, 40.0)
+_USUAL_HEIGHTS_M = (1.0, 40.0)
 _USUAL_SIZES = (
     (320, 240),
     (640, 480),

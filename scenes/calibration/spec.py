@@ -72,21 +72,29 @@ class CameraSpec(Settings):
         people = self.people and change(self.people)
         return self.model_copy(update={"calibration": tuple(map(change, self.calibration)), "people": people})
 
+    def marked_people(self) -> People:
+        """(n, 2) heads and feet from `people` or `marks`; n is 0 if neither is given."""
+        marks = np.reshape(self.marks, (-1, 4))
+        return read_people(self.people) if self.people else (marks[:, :2], marks[:, 2:])
+
+    def with_marks_rescaled(self, size: tuple[int, int], new_size: tuple[int, int]) -> Self:
+        """People who were marked on a frame of `size`, as marks on one of `new_size`."""
+        if size == new_size:
+            return self
+        marks = np.hstack([rescaled(ends, size, new_size) for ends in self.marked_people()]).round(2)
+        return self.model_copy(update={"people": None, "marks": tuple(map(tuple, marks.tolist()))})
+
     def solve(
         self,
         size: tuple[int, int] | None,
         seen: Callable[[Lens | None], People] | None = None,
-        marked_size: tuple[int, int] | None = None,
     ) -> Camera:
         """The camera for frames of `size`, or of the calibration's own size.
 
         `seen` finds people in the footage, and is called only for what nothing else settles.
-        Marked people are in the pixels of a frame of `marked_size`, if that is not `size`.
         """
         known = read_calibration(self.calibration)
-        marks = (
-            read_people(self.people) if self.people else tuple(np.hsplit(np.reshape(self.marks, (-1, 4)), 2))
-        )
+        marks = self.marked_people()
         source = " and ".join(map(str, self.files))
         try:
             lens = self._lens(known, size, source)
@@ -99,8 +107,8 @@ class CameraSpec(Settings):
 
                 def people() -> People:
                     if len(marks[0]):
-                        check_in_frame(marks[0], marks[1], drawn := marked_size or frame)
-                        return rescaled(marks[0], drawn, frame), rescaled(marks[1], drawn, frame)
+                        check_in_frame(marks[0], marks[1], frame)
+                        return marks
                     if seen is None:
                         raise InputError(
                             "this is only part of a camera; add --people, or --height and --tilt"

@@ -88,6 +88,12 @@ class Footage(ABC):
         return f"Footage.open({str(self.path)!r})"
 
 
+def size_within(size: tuple[int, int], most_pixels: int) -> tuple[int, int]:
+    """A (width, height) of the same shape, shrunk if need be to about `most_pixels`."""
+    scale = min(1.0, (most_pixels / (size[0] * size[1])) ** 0.5)
+    return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
+
+
 def scaled(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """`image` at (width, height), by averaging areas; itself if it has that size."""
     if (image.shape[1], image.shape[0]) == size:

@@ -20,6 +20,7 @@ from .video import DECODER_OPTIONS, decode_packet, stated_fps, upright_image, vi
 
 _FIRST_WAIT_S, _LONGEST_WAIT_S = 0.25, 5.0
 _MAX_WAITING = 16
+_REFUSED = "the user name or password was refused"
 _FROZEN_LEVELS = 2  # coding one picture again and again changes it this much
 _OPTIONS = {
     "rtsp_transport": "tcp",
@@ -118,10 +119,10 @@ class Stream:
         )
 
     def first(self, wait_s: float = 20.0) -> LiveFrame:
-        """As `read`, but a source that stays silent, or fails three times, is an error naming the cause."""
+        """As `read`, but silence, a refusal or a third failure is an error naming the cause."""
         deadline = time.monotonic() + wait_s
         while (frame := self.read(0.05)) is None:
-            if self._failures >= 3 or time.monotonic() > deadline:
+            if self._failures >= 3 or self.problem == _REFUSED or time.monotonic() > deadline:
                 raise InputError(f"{self.address}: {self.problem}")
         return frame
 
@@ -205,7 +206,7 @@ def _cause(error: Exception) -> str:
     if isinstance(error, av.ExitError | TimeoutError):
         return "it does not answer"
     if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
-        return "the user name or password was refused"
+        return _REFUSED
     if isinstance(error, av.InvalidDataError):
         return "it does not send video"
     return str(getattr(error, "strerror", None) or type(error).__name__)

@@ -1,8 +1,7 @@
 """A video file as footage."""
 
-import heapq
 import warnings
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -130,18 +129,20 @@ class Video(Footage):
     @staticmethod
     def _numbered(container: InputContainer, stream: av.VideoStream) -> Iterator[tuple[int, av.VideoFrame]]:
         """Each decoded frame with its index: the number of packets stamped before it, decoded or not."""
-        pending: list[int] = []
-        index = 0
+        pending: list[tuple[int, int]] = []  # how often the clock had been set back, and the stamp
+        index, resets, last_dts = 0, 0, None
         for packet in _then_flush(_packets(container, stream)):
             if packet is not None and packet.pts is not None and not packet.is_discard:
-                heapq.heappush(pending, packet.pts)
+                resets, last_dts = resets + _goes_back(packet, last_dts), packet.dts
+                insort(pending, (resets, packet.pts))
             for frame in decode_packet(stream, packet):
-                if frame.pts in pending:
-                    if _stamps_follow_display(container) and frame.pts - pending[0] > 0:
-                        while pending[0] < frame.pts:
-                            heapq.heappop(pending)
-                            index += 1
-                    heapq.heappop(pending)
+                if frame.pts is None or not _stamps_follow_display(container):
+                    pending.clear()
+                elif (lost := next((n for n, each in enumerate(pending) if each[1] == frame.pts), -1)) >= 0:
+                    index += lost
+                    del pending[: lost + 1]
+                else:
+                    continue  # damage has held it back until after its turn
                 yield index, frame
                 index += 1
 
@@ -150,8 +151,9 @@ class Video(Footage):
         """Each frame's time stamp, and the indices of the key frames, if seeking can be trusted."""
         stamps, keys = [], []
         with self._opened() as (container, stream):
-            seekable = _stamps_follow_display(container)
+            seekable, last_dts = _stamps_follow_display(container), None
             for packet in _packets(container, stream):
+                seekable, last_dts = seekable and not _goes_back(packet, last_dts), packet.dts
                 if not packet.is_discard:
                     stamps.append(packet.pts or 0)
                     if packet.is_keyframe:
@@ -216,6 +218,10 @@ def _needed_frames(
 def _then_flush(packets: Iterator[av.Packet]) -> Iterator[av.Packet | None]:
     yield from packets
     yield None
+
+
+def _goes_back(packet: av.Packet, last_dts: int | None) -> bool:
+    return packet.dts is not None and last_dts is not None and packet.dts < last_dts
 
 
 def _stamps_follow_display(container: InputContainer) -> bool:

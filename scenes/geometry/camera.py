@@ -136,7 +136,8 @@ class Camera:
     def describe(self) -> str:
         """One line for people to read."""
         text = (
-            f"{self.position[2]:.1f} m high, tilted {self.tilt_deg:z.1f} degrees, rolled {self.roll_deg:z.1f}, "
+            f"{self.position[2]:.1f} m high, tilted {self.tilt_deg:z.1f} degrees, "
+            f"rolled {self.roll_deg:z.1f}, "
             f"{'fisheye of ' if self.lens.fisheye else ''}{self.lens.fov_deg:.0f} degrees wide"
         )
         if self.approximate:

@@ -12,10 +12,11 @@ from .lens import Lens
 
 MIN_PEOPLE = 4
 _MOST_USED = 1000
+_MOST_TRUSTED = 60  # more sightings than this are of the same people and share their errors
 _CLICK_ERROR = 0.003  # of the frame's longer side, head and foot together
 _STATURE_SPREAD, _LEAN_SPREAD = 0.05, 0.03  # of a person's height
 _TAIL = 3.0  # degrees of freedom of the Student distribution that forgives bad clicks
-_FISHEYE_COST = 14.0  # -2 ln of its prior odds: a fisheye has to be plain to see
+_FISHEYE_COST = 16.0  # -2 ln of its prior odds: a fisheye has to be plain to see
 _WORST_ERROR = 0.3
 
 
@@ -59,7 +60,9 @@ class _Problem:
         lean = 0.5 if self.upright else _LEAN_SPREAD * self.spread / _STATURE_SPREAD
         across = across / np.hypot(lean * lengths, click)
         squared = along**2 + across**2 + 1e-12
-        weight = np.sqrt((_TAIL + 2) * np.log1p(squared / _TAIL) / squared)
+        weight = np.sqrt(
+            (_TAIL + 2) * np.log1p(squared / _TAIL) / squared * min(1, _MOST_TRUSTED / len(along))
+        )
         log_height, tilt, roll, log_zoom = unknowns
         # Most cameras are hung level; seen from overhead, roll is only a heading.
         level = roll * math.cos(tilt) / math.radians(2.5)
@@ -133,6 +136,6 @@ def fit_camera(
     if lens is None and not upright:
         fisheye = replace(problem, usual_lens=Lens.from_fov(size, 170, fisheye=True))
         fisheye_cost, fisheye_unknowns = fisheye.solve()
-        if fisheye_cost + _FISHEYE_COST + 0.1 * len(heads) < cost:
+        if fisheye_cost + _FISHEYE_COST < cost:
             return fisheye.camera(fisheye_unknowns)
     return problem.camera(unknowns)

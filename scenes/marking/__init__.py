@@ -1,0 +1,5 @@
+"""A page on which to mark people and areas in a browser, with no server."""
+
+from .page import marking_page
+
+__all__ = ["marking_page"]
