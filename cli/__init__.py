@@ -2,10 +2,13 @@
 
 import signal
 import sys
+import warnings
 from importlib import import_module
 from importlib.util import find_spec
 
 import typer
+
+from .progress import say
 
 app = typer.Typer(
     help="Make a person detector for one fixed camera from its unlabelled footage, and run it.",
@@ -30,6 +33,7 @@ def main() -> None:
     """Run the command line, and turn the errors that a user can mend into a short message."""
     # Unwinding as for Ctrl-C removes drafts and closes files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
     try:
         app(prog_name="passerby")
     except (ValueError, OSError) as error:

@@ -11,3 +11,8 @@ def explain(error: BaseException) -> str | None:
         cause = error.strerror or str(error)
         return f"{error.filename}: {cause}" if error.filename else cause
     return None
+
+
+def describe(error: BaseException) -> str:
+    """One line on any error, for a job that reports it and goes on."""
+    return " ".join((explain(error) or f"{type(error).__name__}: {error}").split())
