@@ -4,14 +4,17 @@ from .ambience import Ambience
 from .body.gait import Gaits
 from .body.people import Crowd, People
 from .body.skeleton import KEYPOINTS, PARTS
-from .composer import ComposedFrame, Composer
+from .clip import Clip
+from .composer import CLUTTER, ComposedFrame, Composer
 from .population import Population
 from .render.light import Light
 
 __all__ = [
+    "CLUTTER",
     "KEYPOINTS",
     "PARTS",
     "Ambience",
+    "Clip",
     "ComposedFrame",
     "Composer",
     "Crowd",

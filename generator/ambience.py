@@ -54,7 +54,7 @@ class Ambience:
         cells = (np.nan_to_num(places) * grid.shape[::-1]).clip(0, np.array(grid.shape[::-1]) - 1).astype(int)
         black = grid[cells[:, 1], cells[:, 0]] * rng.uniform(0.8, 1.15, count)
         # Cameras press dark cloth down towards their black.
-        crush = rng.uniform(0, 16, count)
+        crush = rng.uniform(-4, 12, count)
         gain = np.maximum(self.white - black, 20) / (255 - crush) * exposures
         colour = self.saturation * rng.uniform(0.65, 1.1, (count, 1, 1))
         mix = (colour * np.eye(3) + (1 - colour) * _LUMA) * gain[:, None, None]
@@ -137,7 +137,7 @@ def _blur(greys: np.ndarray, moving: np.ndarray) -> float:
     variance = (
         1 / max(float(np.percentile(ratio, 35)) ** 2 - 1, 0.1) - 0.55
     )  # less that of Sobel and the pixel
-    return round(float(np.sqrt(np.clip(variance, 0.1, 4))), 2)
+    return round(float(np.sqrt(np.clip(variance, 0.16, 4))), 2)
 
 
 def _blockiness(greys: np.ndarray) -> float:
@@ -145,10 +145,10 @@ def _blockiness(greys: np.ndarray) -> float:
     return float(steps[7::8].mean() / (steps.mean() + 1e-6)) if len(steps) >= 8 else 1.0
 
 
-def _quality(greys: np.ndarray) -> int:
-    """The JPEG quality that leaves block edges as plain as the footage's."""
+def _quality(greys: np.ndarray) -> int | None:
+    """The JPEG quality that leaves block edges as plain as the footage's; None if they are not to be seen."""
     seen, shifted = _blockiness(greys), greys[0, :, 3:] if greys.shape[2] > 3 else greys[0]
     for quality in (92, 85, 75, 60, 45):
         if _blockiness(_through_jpeg(shifted, quality)[None]) >= seen - 0.02:
-            return quality
+            return quality if quality < 92 else None
     return 30

@@ -10,6 +10,7 @@ from ..scenes import Camera, InputError
 from .ambience import Ambience
 from .body.catalogue import Catalogue, Outfits
 from .body.fabrics import patterns
+from .body.paint import Paint
 from .body.people import Crowd, wardrobe
 from .body.skeleton import KEYPOINTS
 from .population import Places, Population
@@ -18,7 +19,10 @@ from .render.canvas import Canvas
 from .render.light import Light
 from .render.shadows import darken
 from .render.shot import Shot
+from .scenery.effects import EFFECTS
+from .scenery.things import THINGS, build_things, pick_things, stock
 
+CLUTTER = (*THINGS, "shadow", *EFFECTS)
 _PLAIN, _EVERYONE = Ambience(), Population()
 
 
@@ -37,6 +41,7 @@ class ComposedFrame:
     heading_deg: np.ndarray  # (n,) anticlockwise from the world's x axis
     keypoints: np.ndarray  # (n, 17, 3): x and y in pixels, and metres from the camera
     extents: np.ndarray  # (n, 4) like `boxes`, with what they carry
+    identities: np.ndarray  # (n,) from 1; in a clip, a person keeps theirs
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class Composer:
     """Draws people into one camera's view. Safe to share between threads; a result depends on `rng` alone.
 
     `walkable` is a mask of where feet may be. `occluders` are pixel polygons round upright things, each taken
-    to stand on the ground at its lowest point.
+    to stand on the ground at its lowest point. People under `smooth_px` tall are supersampled.
     """
 
     def __init__(
@@ -64,9 +69,10 @@ class Composer:
         renderer: str = "numba",
         walkable: np.ndarray | None = None,
         occluders: Sequence[np.ndarray] = (),
+        smooth_px: float = Shot.smooth_px,
     ):
         self.camera, self.ambience, self.population = camera, ambience, population
-        self._render = open_renderer(renderer)
+        self._render, self._smooth_px = open_renderer(renderer), smooth_px
         self._walkable, self._places = walkable, None
         self._occluders = _occluder_depth(camera, occluders) if len(occluders) else None
         self._patterns = patterns(population.textures)
@@ -97,11 +103,11 @@ class Composer:
         feet = self.camera.project(np.column_stack([ground, np.zeros(count)])) / self.camera.size
         levels = cv2.resize(background[::8, ::8], (12, 12), interpolation=cv2.INTER_AREA).mean(axis=2) + 10
         column, row = (np.nan_to_num(feet) * 12).clip(0, 11).astype(int).T
-        exposures = (levels[row, column] / levels.mean()) ** 0.3 * rng.lognormal(-0.08, 0.16, count)
+        exposures = (levels[row, column] / levels.mean()) ** 0.2 * rng.lognormal(0.02, 0.16, count)
         return Treatment(
             self.ambience.light or Light.draw(rng),
             self.ambience.tones(feet, exposures, rng),
-            self.ambience.blur_px * rng.uniform(0.75, 1.3, count),
+            self.ambience.blur_px * rng.uniform(0.85, 1.45, count),
             rng.uniform(0.15, 0.55),
         )
 
@@ -119,7 +125,7 @@ class Composer:
         if count:
             treatment = treatment or self.treatment(background, crowd.ground, rng)
             mesh, joints = crowd.skin()
-            shot = Shot(mesh, self.camera, treatment.light)
+            shot = Shot(mesh, self.camera, treatment.light, self._smooth_px)
             flat = self.population.look == "silhouette"
             visibility = self._paint(
                 canvas, background, shot, wardrobe(), crowd.people.outfits, treatment, rng, flat
@@ -131,8 +137,74 @@ class Composer:
             keypoints[..., 2] = np.linalg.norm(joints - self.camera.position, axis=-1)
         return ComposedFrame(
             *(canvas.image, canvas.person, canvas.part, canvas.depth, boxes, visibility),
-            *(crowd.ground, crowd.people.heights_m, crowd.heading_deg, keypoints, extents),
+            *(
+                crowd.ground,
+                crowd.people.heights_m,
+                crowd.heading_deg,
+                keypoints,
+                extents,
+                np.arange(count) + 1,
+            ),
         )
+
+    def clutter(
+        self,
+        background: np.ndarray,
+        rng: np.random.Generator,
+        count: int = 8,
+        feet_px: np.ndarray | None = None,
+        kinds: Sequence[str] | None = None,
+        time_s: float = 0.0,
+    ) -> np.ndarray:
+        """A copy of `background` with `count` things on it that are not people; or with one of each of `kinds`.
+
+        The kinds are those of `CLUTTER`. With `rng` in the same state, a later `time_s` shows the same things
+        moved on: cars drive, dogs trot, lights sweep and leaves sway.
+        """
+        if kinds is None:
+            others = rng.choice(["shadow", "shadow", *EFFECTS], count).tolist()
+            kinds = np.where(rng.random(count) < 0.6, pick_things(count, rng), others).tolist()
+        if unknown := set(kinds) - set(CLUTTER):
+            raise InputError(f"unknown clutter {min(unknown)!r}; choose from {', '.join(CLUTTER)}")
+        names, candidates = np.array(kinds, str), self.places(feet_px).ground
+        ground = candidates[rng.integers(len(candidates), size=len(names))]
+        image = self._canvas(background).image
+        for kind, place in zip(kinds, ground, strict=True):
+            if kind in EFFECTS:
+                EFFECTS[kind](image, self.camera, place, rng, time_s)
+        if (ownerless := names == "shadow").any():
+            self._stray_shadows(image, ground[ownerless], rng, time_s)
+        solid = np.isin(names, THINGS)
+        return self.furnish(image, names[solid].tolist(), ground[solid], rng, time_s)
+
+    def furnish(
+        self,
+        background: np.ndarray,
+        kinds: Sequence[str],
+        ground: np.ndarray,
+        rng: np.random.Generator,
+        time_s: float = 0.0,
+    ) -> np.ndarray:
+        """A copy of `background` with a thing of each kind at each of `ground` (n, 2)."""
+        canvas = self._canvas(background)
+        if len(kinds):
+            mesh, outfits = build_things(kinds, ground, rng, time_s)
+            treatment = self.treatment(background, ground, rng)
+            shot = Shot(mesh, self.camera, treatment.light, self._smooth_px)
+            self._paint(canvas, background, shot, stock(), outfits, treatment, rng)
+        return canvas.image
+
+    def _stray_shadows(
+        self, image: np.ndarray, ground: np.ndarray, rng: np.random.Generator, time_s: float
+    ) -> None:
+        """The shadows of walkers who are not themselves drawn."""
+        people, gaits = self.population.individuals(np.ones(len(ground)), rng)
+        heading = rng.uniform(0, 2 * np.pi, len(ground))
+        pose, lift = gaits.pose(heading + 0.9 * time_s)
+        ground = ground + 1.3 * time_s * np.column_stack([np.cos(heading), np.sin(heading)])
+        mesh, _ = Crowd(people, pose, ground, np.degrees(heading), lift).skin()
+        sun = Light(rng.uniform(0, 360), rng.uniform(15, 50), 0.7, rng.uniform(0.25, 0.6))
+        darken(image.copy(), image, Shot(mesh, self.camera, sun), contact=0)
 
     def _canvas(self, background: np.ndarray) -> Canvas:
         if background.dtype != np.uint8 or background.shape != (self.camera.height, self.camera.width, 3):
@@ -164,12 +236,14 @@ class Composer:
             darken(np.require(background, requirements="CW"), canvas.image, shot, treatment.contact)
             if self._occluders is not None:
                 cv2.copyTo(background, np.isfinite(self._occluders).view(np.uint8), canvas.image)
-        boxes = np.nan_to_num(shot.boxes())
-        detail = int(np.clip(np.percentile(boxes[:, 3] - boxes[:, 1], 80) / 36, 3, 8))
-        texture = catalogue.paint(shot.mesh, outfits, self._patterns, detail)
+        details = np.nan_to_num(np.sqrt(_areas(shot.boxes())) / 12).clip(4, 16).astype(int).tolist()
+
+        def paint(figure: int) -> Paint:
+            return catalogue.paint(shot.mesh, outfits, self._patterns, figure, details[figure])
+
         grain, covered, seen = self.ambience.grain(rng), np.ones(count), np.zeros(count)
         windows = []
-        for sprite in self._render(shot, texture):
+        for sprite in self._render(shot, paint):
             figure, (left, top) = sprite.figure, sprite.corner
             covered[figure] = max(canvas.lay(sprite, tones[figure], treatment.blur_px[figure], grain), 1)
             height, width = (side // sprite.samples for side in sprite.depth.shape)

@@ -1,15 +1,14 @@
 """Items that reshape and paint a set of tubes: people's clothes, or things in the street."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
 
-from ...scenes.kernels import kernel
 from .fabrics import BUILT_IN, TILE, creases
+from .paint import Paint, lay_patches
 from .tubes import Mesh, Tubes
-
-_TEXELS_PER_LEVEL = 3.0 * TILE  # so that a tile spans a third of a person's height
 
 
 class Rows:
@@ -18,6 +17,14 @@ class Rows:
     def take(self, rows: np.ndarray | list[int]) -> Self:
         values = (getattr(self, field.name) for field in fields(self))  # pyright: ignore[reportArgumentType]
         return type(self)(*(value.take(rows) if isinstance(value, Rows) else value[rows] for value in values))
+
+    @classmethod
+    def join(cls, batches: Sequence[Self]) -> Self:
+        names = [field.name for field in fields(cls)]  # pyright: ignore[reportArgumentType]
+        columns = ([getattr(batch, name) for batch in batches] for name in names)
+        return cls(
+            *(each[0].join(each) if isinstance(each[0], Rows) else np.concatenate(each) for each in columns)
+        )
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,7 @@ class Catalogue:
 
     def __init__(self, tubes: Tubes, description: dict[str, Any]):
         items, colours = description["items"], description["colours"]
-        self.tubes = tubes
+        self.tubes, self._texels = tubes, np.array(description["texels"], float)
         self.item = {name: index for index, name in enumerate(items)}
         self.colour = {name: index for index, name in enumerate(colours)}
         self.shapes = np.zeros((len(items), len(tubes.level), 3))
@@ -101,22 +108,24 @@ class Catalogue:
         """(n, r): the rings that each figure has."""
         return ~self.tubes.optional | ((outfits.amounts != 0) @ self.shows > 0)
 
-    def paint(self, mesh: Mesh, outfits: Outfits, patterns: np.ndarray, detail: int) -> np.ndarray:
-        """The figures' texture, BGR uint8: `detail` rows for each ring of the mesh, once round in a row."""
-        texture = np.empty((len(mesh.rings) * detail, 8 * detail, 3), np.uint8)
+    def paint(self, mesh: Mesh, outfits: Outfits, patterns: np.ndarray, figure: int, detail: int) -> Paint:
+        """One figure's paint, with `detail` rows to a band."""
         items = self._patches[:, 0].astype(int)
-        for figure in range(len(mesh)):
-            worn = np.flatnonzero(outfits.amounts[figure, items])
-            patches = self._patches[worn]
-            patches[:, 1] += patches[:, 7] * outfits.hems[figure, items[worn]]
-            span = mesh.span(figure)
-            _paint(
-                *(mesh.rings[span], self.tubes.level, self.tubes.joined, patches, self._reach[worn]),
-                *(outfits.colours[figure], outfits.tiles[figure], outfits.folds[figure], patterns, creases()),
-                texture[span.start * detail : span.stop * detail],
-                np.empty(8 * detail, np.int64),
-            )
-        return texture
+        worn = np.flatnonzero(outfits.amounts[figure, items])
+        patches = self._patches[worn]
+        patches[:, 1] += patches[:, 7] * outfits.hems[figure, items[worn]]
+        rings = mesh.rings[mesh.span(figure)]
+        levels = self.tubes.level[rings]
+        slots = lay_patches(levels, self._reach[worn][:, rings], patches[:, 1:7], detail)
+        return Paint(
+            slots,
+            levels,
+            outfits.colours[figure],
+            outfits.tiles[figure],
+            outfits.folds[figure],
+            patterns,
+            self._texels,
+        )
 
 
 def _lineage(items: dict[str, Any], name: str) -> list[dict[str, Any]]:
@@ -124,44 +133,3 @@ def _lineage(items: dict[str, Any], name: str) -> list[dict[str, Any]]:
         *(entry for other in items[name].get("like", []) for entry in _lineage(items, other)),
         items[name],
     ]
-
-
-@kernel
-def _paint(
-    rings, levels, joined, patches, reach, colours, tiles, folds, patterns, crease_tiles, texture, slots
-):
-    detail, width = len(texture) // len(rings), texture.shape[1]
-    for row in range(len(texture)):
-        ring, step = rings[row // detail], row % detail
-        if joined[ring]:
-            level = levels[ring] + (levels[ring + 1] - levels[ring]) * (step + 0.5) / detail
-        elif step == 0:
-            level = levels[ring]
-        elif step == detail - 1 and row + 1 < len(texture):  # filtering reads this row for the next tube
-            ring = rings[row // detail + 1]
-            level = levels[ring]
-        else:
-            level = -9.0
-        for column in range(width):
-            slots[column] = 0
-        for patch in range(len(patches)):
-            low, high = patches[patch, 1], patches[patch, 2]
-            if reach[patch, ring] and low <= level <= high:
-                half = patches[patch, 5] + (patches[patch, 6] - patches[patch, 5]) * (level - low) / (
-                    high - low
-                )
-                for column in range(width):
-                    if abs(abs((2 * column + 1) / width - 1) - patches[patch, 4]) < half:
-                        slots[column] = int(patches[patch, 3])
-        tile_row = int((level + 10) * _TEXELS_PER_LEVEL)
-        stride = TILE / width
-        for column in range(width):
-            slot = slots[column]
-            y = (tile_row + (tiles[slot, 2] >> 6)) & (TILE - 1)
-            x = (int(column * stride) + tiles[slot, 2]) & (TILE - 1)
-            crease = folds[slot] * crease_tiles[tiles[slot, 1], y, x]
-            for k in range(3):
-                ground = colours[slot, 0, k]
-                value = ground + (colours[slot, 1, k] - ground) * patterns[tiles[slot, 0], y, x, k]
-                value += crease * (18.0 + 0.42 * value)  # sheen shows creases on black cloth too
-                texture[row, column, k] = 0 if value < 0 else 255 if value > 255 else int(value)

@@ -1,6 +1,6 @@
 """How people walk, run and stand, from the tables in assets/gait.toml."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -63,6 +63,10 @@ class Gaits(Rows):
         swing = _hold_arms(posture, people, standing, running, rng)
         stride = np.where(running, rng.uniform(0.8, 1.15, count), 1.2 * pace * rng.normal(1, 0.05, count))
         return cls(stride, running, posture, swing * rng.uniform(7, 22, (count, 1)) * stride[:, None])
+
+    def slowed(self, shares: np.ndarray) -> "Gaits":
+        """The same manners at a share of their speed; at 0, standing."""
+        return replace(self, stride=self.stride * shares, arm_swing_deg=self.arm_swing_deg * shares[:, None])
 
     def cycle_m(self, heights_m: np.ndarray) -> np.ndarray:
         """The distance covered in two steps."""

@@ -1,6 +1,6 @@
 """Individuals: their build and clothes, and their skinned surface in a pose."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -154,6 +154,3 @@ class Crowd(Rows):
         keypoints = joints[:, KEYPOINT_PARTS] + (pose[:, KEYPOINT_PARTS] @ local[..., None])[..., 0]
         keypoints[..., 2] += rise[:, None]
         return mesh, keypoints
-
-    def at(self, ground: np.ndarray, heading_deg: np.ndarray) -> "Crowd":
-        return replace(self, ground=ground, heading_deg=heading_deg)

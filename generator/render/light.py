@@ -35,7 +35,7 @@ class Light:
     @property
     def strengths(self) -> tuple[float, float, float]:
         """Of the source, of the sky overhead, and of what comes from all round. An upright surface gets about 1."""
-        return 2.6 * self.direct, 0.9 * (1 - self.direct), 0.8 * (1 - self.direct)
+        return 2.4 * self.direct, 1.3 * (1 - self.direct), 0.85 - 0.65 * self.direct
 
     def shade(self, normals: np.ndarray) -> np.ndarray:
         """The factor (...) float32 on the colour of surfaces with (..., 3) unit normals."""

@@ -1,103 +1,127 @@
 """The default back end: a z-buffer in Numba, which needs no GL."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from ...scenes.kernels import kernel
+from ..body.paint import Paint
 from ..body.tubes import SIDES
 from .shot import Shot, Sprite
 
+# A z-buffer entry holds a depth in its high bits and a triangle in its low ones, so that one `min` tests both.
+_TRIANGLE_BITS = 13
+_STEP_M = 1e-4  # of depth; entries reach 13 m either side of the figure's first ring
+_MIDDLE = 1 << (30 - _TRIANGLE_BITS)
+_EMPTY = (1 << 31) - 1
 
-def render(shot: Shot, texture: np.ndarray) -> Iterator[Sprite]:
+
+def render(shot: Shot, paint: Callable[[int], Paint]) -> Iterator[Sprite]:
     mesh = shot.mesh
     shade = shot.light.shade(mesh.normals) * mesh.tubes.openness[mesh.rings]
     joined, parts = mesh.tubes.joined[mesh.rings], mesh.tubes.parts[mesh.rings, 0]
-    away = mesh.vertices.reshape(-1, 3) - shot.camera.position
-    distances = np.sqrt(np.einsum("ij,ij->i", away, away)).reshape(-1, SIDES)
-    for figure, (left, top), (width, height), samples in shot.windows():
-        shape = (height * samples, width * samples)
-        depth, surface = np.full(shape, np.inf, np.float32), np.empty((*shape, 2), np.float32)
-        first, end = mesh.starts[figure : figure + 2].tolist()
-        rasterise(shot.pixels, distances, joined, first, end, left, top, samples, depth, surface)
-        colour, part = np.zeros((*shape, 4), np.uint8), np.full(shape, -1, np.int8)
-        colour_in(depth, surface, first, shade, parts, texture, colour, part)
-        yield Sprite(figure, (left, top), samples, colour, depth, part)
+    for figure, corner, (width, height), samples in shot.windows():
+        span, shape = mesh.span(figure), (height * samples, width * samples)
+        corners = np.empty((span.stop - span.start, SIDES, 4))
+        middle_m = _place(
+            shot.pixels[span],
+            mesh.vertices[span],
+            shade[span],
+            shot.camera.position,
+            *corner,
+            samples,
+            corners,
+        )
+        entries, planes = (
+            np.full(shape, _EMPTY, np.int32),
+            np.empty((2 * SIDES * len(corners), 9), np.float32),
+        )
+        _rasterise(corners, joined[span], entries, planes)
+        depth, part = np.empty(shape, np.float32), np.empty(shape, np.int8)
+        surface = np.empty((*shape, 3), np.float32)
+        _resolve(entries, planes, parts[span], middle_m, depth, part, surface)
+        yield Sprite(figure, corner, samples, paint(figure).at(surface), depth, part)
 
 
 @kernel
-def rasterise(pixels, distances, joined, first, end, left, top, samples, depth, surface):
-    """Keep the nearest front face of rings `first` to `end` at each sample: its distance in `depth`, and in
-    `surface` the fractional ring (counted from `first`) and side. A triangle is a pixel or a few across,
-    so nothing is corrected for perspective."""
-    height, width = depth.shape
-    shift_x, shift_y = (0.5 - left) * samples - 0.5, (0.5 - top) * samples - 0.5
-    for ring in range(first, end):
+def _place(pixels, vertices, shade, eye, left, top, samples, corners):
+    """Each vertex's x and y in samples, depth in steps, and light. Returns the distance of depth `_MIDDLE`."""
+    middle_m = 0.0
+    for ring in range(len(pixels)):
+        for side in range(SIDES):
+            squared = 0.0
+            for k in range(3):
+                squared += (vertices[ring, side, k] - eye[k]) * (vertices[ring, side, k] - eye[k])
+            distance = np.sqrt(squared)
+            middle_m = middle_m if ring + side else distance
+            corners[ring, side, 0] = (pixels[ring, side, 0] + 0.5 - left) * samples - 0.5
+            corners[ring, side, 1] = (pixels[ring, side, 1] + 0.5 - top) * samples - 0.5
+            corners[ring, side, 2] = (distance - middle_m) / _STEP_M + _MIDDLE
+            corners[ring, side, 3] = shade[ring, side]
+    return middle_m
+
+
+@kernel
+def _rasterise(corners, joined, entries, planes):
+    """Keep the nearest front face at each sample, and note how ring, turn and light vary across each face.
+
+    A triangle is small beside its distance, so nothing is corrected for perspective. The inner loop has no
+    branch: with faces a few samples wide, mispredictions would cost more than all its arithmetic.
+    """
+    height, width = entries.shape
+    for triangle in range(len(planes)):
+        ring, side, lower = triangle // (2 * SIDES), triangle // 2 % SIDES, triangle & 1
         if not joined[ring]:
             continue
-        for triangle in range(2 * SIDES):
-            # Corner a has the right angle; b is its neighbour on the same ring, and c that on the other.
-            side, lower = triangle >> 1, triangle & 1
-            step, following = 1 - 2 * lower, side + 1 if side + 1 < SIDES else 0
-            ring_a, side_a, side_b = ring + lower, following if lower else side, side if lower else following
-            ax, ay = pixels[ring_a, side_a, 0] * samples, pixels[ring_a, side_a, 1] * samples
-            bx, by = pixels[ring_a, side_b, 0] * samples - ax, pixels[ring_a, side_b, 1] * samples - ay
-            cx = pixels[ring_a + step, side_a, 0] * samples - ax
-            cy = pixels[ring_a + step, side_a, 1] * samples - ay
-            area = bx * cy - by * cx
-            if not area < -1e-9:  # a back face, or one with a corner that the lens cannot see
-                continue
-            ax, ay = ax + shift_x, ay + shift_y
-            x0, x1 = (
-                max(ax + min(0.0, min(bx, cx)) + 1, 0.0),
-                min(ax + max(0.0, max(bx, cx)) + 1, 1.0 * width),
-            )
-            y0, y1 = (
-                max(ay + min(0.0, min(by, cy)) + 1, 0.0),
-                min(ay + max(0.0, max(by, cy)) + 1, 1.0 * height),
-            )
-            if x0 >= x1 or y0 >= y1:
-                continue
-            az = distances[ring_a, side_a]
-            bz, cz = distances[ring_a, side_b] - az, distances[ring_a + step, side_a] - az
-            bx, by, cx, cy = bx / area, by / area, cx / area, cy / area
-            for y in range(np.uint32(y0), np.uint32(y1)):
-                for x in range(np.uint32(x0), np.uint32(x1)):
-                    b, c = (x - ax) * cy - (y - ay) * cx, (y - ay) * bx - (x - ax) * by
-                    if (b >= -1e-6) & (c >= -1e-6) & (b + c <= 1.000001):
-                        z = az + b * bz + c * cz
-                        if z < depth[y, x]:
-                            depth[y, x] = z
-                            surface[y, x, 0] = ring_a - first + step * (0.001 + 0.998 * c)
-                            surface[y, x, 1] = side + lower + step * (0.001 + 0.998 * b)
+        # Corner b is a's neighbour on the same ring, and c its neighbour on the other.
+        step, following = 1 - 2 * lower, side + 1 if side + 1 < SIDES else 0
+        ring_a, ring_c = np.uint32(ring + lower), np.uint32(ring + 1 - lower)
+        side_a, side_b = np.uint32(following if lower else side), np.uint32(side if lower else following)
+        ax, ay = corners[ring_a, side_a, 0], corners[ring_a, side_a, 1]
+        bx, by = corners[ring_a, side_b, 0] - ax, corners[ring_a, side_b, 1] - ay
+        cx, cy = corners[ring_c, side_a, 0] - ax, corners[ring_c, side_a, 1] - ay
+        area = bx * cy - by * cx
+        if not area < -1e-6:  # a back face, or one with a corner that the lens cannot see
+            continue
+        x0, x1 = int(ax + min(0.0, min(bx, cx)) + 1), int(ax + max(0.0, max(bx, cx)) + 1)
+        y0, y1 = int(ay + min(0.0, min(by, cy)) + 1), int(ay + max(0.0, max(by, cy)) + 1)
+        x0, y0, x1, y1 = max(x0, 0), max(y0, 0), min(x1, width), min(y1, height)
+        if x0 >= x1 or y0 >= y1:
+            continue
+        b_x, b_y, c_x, c_y = cy / area, -cx / area, -by / area, bx / area  # slopes of b's and c's shares
+        b_0, c_0 = -ax * b_x - ay * b_y, -ax * c_x - ay * c_y
+        for k in range(3):
+            light = corners[ring_a, side_a, 3]
+            start = light if k == 2 else (side + lower) / SIDES if k else 1.0 * ring_a
+            to_b = corners[ring_a, side_b, 3] - light if k == 2 else k * step / SIDES
+            to_c = corners[ring_c, side_a, 3] - light if k == 2 else (1.0 - k) * step
+            planes[triangle, 3 * k] = start + b_0 * to_b + c_0 * to_c
+            planes[triangle, 3 * k + 1] = b_x * to_b + c_x * to_c
+            planes[triangle, 3 * k + 2] = b_y * to_b + c_y * to_c
+        az = corners[ring_a, side_a, 2]
+        bz, cz = corners[ring_a, side_b, 2] - az, corners[ring_c, side_a, 2] - az
+        for y in range(np.uint32(y0), np.uint32(y1)):
+            b, c, x = b_0 + x0 * b_x + y * b_y, c_0 + x0 * c_x + y * c_y, np.uint64(x0)
+            while x < np.uint64(x1):
+                outside = int(min(min(b, c), 1 - b - c) * 1e7) >> 63
+                entry = (int(az + b * bz + c * cz) << _TRIANGLE_BITS | triangle | outside) & _EMPTY
+                entries[y, x] = min(entries[y, x], entry)
+                b, c, x = b + b_x, c + c_x, x + np.uint64(1)
 
 
 @kernel
-def colour_in(depth, surface, first, shade, parts, texture, colour, part):
-    """Texture and light each sample that `rasterise` covered, both filtered bilinearly."""
-    rows, columns = texture.shape[:2]
-    detail = rows // len(parts)
-    for y in range(depth.shape[0]):
-        for x in range(depth.shape[1]):
-            if depth[y, x] > 1e30:
+def _resolve(entries, planes, parts, middle_m, depth, part, surface):
+    for y in range(entries.shape[0]):
+        for x in range(entries.shape[1]):
+            entry = entries[y, x]
+            if entry == _EMPTY:
+                depth[y, x], part[y, x], surface[y, x, 0] = np.inf, -1, -1
                 continue
-            along, around = first + np.float64(surface[y, x, 0]), np.float64(surface[y, x, 1])
-            ring, side = np.uint32(along), np.uint32(around)
-            below, following = np.uint32(ring + 1), np.uint32(side + 1 if side + 1 < SIDES else 0)
-            upper = shade[ring, side] + (shade[ring, following] - shade[ring, side]) * (around - side)
-            lower = shade[below, side] + (shade[below, following] - shade[below, side]) * (around - side)
-            light = upper + (lower - upper) * (along - ring)
-
-            v, u = max(along * detail - 0.5, 0.0), max(around * (columns / SIDES) - 0.5, 0.0)
-            v0, u0 = np.uint32(v), np.uint32(u)
-            v1, u1 = np.uint32(v0 + 1), np.uint32(u0 + 1 if u0 + 1 < columns else 0)
-            down, right = (v - v0) * light, u - u0
-            w11 = down * right
-            w10, w01 = down - w11, light * right - w11
-            w00 = light - down - w01
-            for k in range(3):
-                value = w00 * texture[v0, u0, k] + w01 * texture[v0, u1, k]
-                value += w10 * texture[v1, u0, k] + w11 * texture[v1, u1, k]
-                colour[y, x, k] = int(min(value + 0.5, 255.0))
-            colour[y, x, 3] = 255
-            part[y, x] = parts[ring]
+            face = np.uint32(entry & ((1 << _TRIANGLE_BITS) - 1))
+            ring = face // np.uint32(2 * SIDES)
+            depth[y, x], part[y, x] = middle_m + ((entry >> _TRIANGLE_BITS) - _MIDDLE) * _STEP_M, parts[ring]
+            along = planes[face, 0] + planes[face, 1] * x + planes[face, 2] * y
+            turn = planes[face, 3] + planes[face, 4] * x + planes[face, 5] * y
+            surface[y, x, 0] = min(max(along, ring + 0.0), ring + 0.999)
+            surface[y, x, 1] = min(max(turn, 0.0), 0.999)
+            surface[y, x, 2] = planes[face, 6] + planes[face, 7] * x + planes[face, 8] * y

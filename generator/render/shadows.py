@@ -5,15 +5,16 @@ import numpy as np
 from ...scenes.kernels import kernel
 from .shot import Shot
 
-_CONTACT_HEIGHT_M = 0.9  # what is higher than this hides little of the sky
+_CONTACT_HEIGHT_M = 0.7  # what is higher than this hides little of the sky
 
 
 def darken(background: np.ndarray, image: np.ndarray, shot: Shot, contact: float) -> None:
     """Draw the shadows of the shot's figures on `image`, a copy of `background`."""
     mesh, light = shot.mesh, shot.light
-    bands = np.flatnonzero(mesh.tubes.joined[mesh.rings])
-    ends = np.stack([mesh.centres[bands], mesh.centres[bands + 1]])
-    radii, heights = (mesh.radii[bands] + mesh.radii[bands + 1]) / 2, ends[..., 2].mean(axis=0).clip(0)
+    joined = mesh.tubes.joined[mesh.rings]
+    bands = np.flatnonzero(joined & (mesh.rings % 2 == 0))  # two at a time, where a second follows
+    ends = np.stack([mesh.centres[bands], mesh.centres[bands + 1 + joined[bands + 1]]])
+    radii, heights = mesh.radii[bands + 1], ends[..., 2].mean(axis=0).clip(0)
     low = heights < _CONTACT_HEIGHT_M
     near = heights[low]
     blots = [_blots(ends[:, low, :2], 1.5 * radii[low] + 0.04 + 0.4 * near, contact / (1 + 7 * near))]
@@ -30,7 +31,7 @@ def _blots(ends: np.ndarray, radii: np.ndarray, strengths: np.ndarray) -> tuple[
     """An ellipse round each segment of `ends` (2, k, 2): its centre and the tips of its two axes (k, 3, 2)."""
     centres, half = ends.mean(axis=0), (ends[1] - ends[0]) / 2 + 1e-6
     along = half / np.hypot(*half.T)[:, None] * radii[:, None]
-    return np.stack([centres, centres + 1.6 * half + along, centres + along[:, ::-1] * [1, -1]], 1), strengths
+    return np.stack([centres, centres + 1.3 * half + along, centres + along[:, ::-1] * [1, -1]], 1), strengths
 
 
 @kernel

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...scenes import Camera
+from ..body.paint import Paint
 from ..body.tubes import Mesh
 from .light import Light
 
@@ -32,6 +33,7 @@ class Shot:
     mesh: Mesh
     camera: Camera
     light: Light
+    smooth_px: float = 100  # smaller figures are supersampled; larger ones have their edges blurred instead
 
     @cached_property
     def pixels(self) -> np.ndarray:
@@ -57,7 +59,7 @@ class Shot:
         low = np.floor(boxes[:, :2] - _MARGIN_PX).clip(0, self.camera.size).astype(int)
         high = np.ceil(boxes[:, 2:] + _MARGIN_PX).clip(0, self.camera.size).astype(int)
         extent = (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
-        samples = (1 + (extent < 200) + (extent < 40)).tolist()
+        samples = (1 + (extent < self.smooth_px) + (extent < self.smooth_px / 4)).tolist()
         away = self.mesh.centres[self.mesh.starts[:-1], :2] - self.camera.position[:2]
         for figure in np.argsort(-np.hypot(*away.T), kind="stable").tolist():
             (left, top), (width, height) = low[figure].tolist(), (high - low)[figure].tolist()
@@ -65,5 +67,5 @@ class Shot:
                 yield figure, (left, top), (width, height), samples[figure]
 
 
-# A back end: given a shot and its texture (see Catalogue.paint), a sprite for each of its windows, in order.
-Renderer = Callable[[Shot, np.ndarray], Iterator[Sprite]]
+# A back end: given a shot and a way to each figure's paint, a sprite for each of its windows, in order.
+Renderer = Callable[[Shot, Callable[[int], Paint]], Iterator[Sprite]]

@@ -1,0 +1,101 @@
+"""The colour of each point of a figure's surface.
+
+A point is named by its fractional ring, counted from the figure's first, and its fraction of a turn from the back.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...scenes.kernels import kernel
+from .fabrics import TILE, creases
+
+_COLUMNS_PER_ROW = 6  # even, so that the two halves of a patch meet
+
+
+@dataclass(frozen=True)
+class Paint:
+    """Which of an outfit's colours lies where, and what they are: see `Outfits`."""
+
+    slots: np.ndarray  # (rings * detail, columns) uint8
+    levels: np.ndarray  # (rings,)
+    colours: np.ndarray
+    tiles: np.ndarray
+    folds: np.ndarray
+    patterns: np.ndarray
+    texels: np.ndarray  # of a tile, to a unit of level and to a turn
+
+    def at(self, surface: np.ndarray) -> np.ndarray:
+        """BGRA uint8 (h, w, 4) for (h, w, 3) float32 of ring, turn and light. A negative ring is left clear."""
+        colour = np.zeros((*surface.shape[:2], 4), np.uint8)
+        _dye(
+            *(surface.reshape(-1, 3), self.slots, self.levels, self.colours, self.tiles, self.folds),
+            *(self.patterns, self.texels, creases(), colour.reshape(-1, 4)),
+        )
+        return colour
+
+    def texture(self) -> np.ndarray:
+        """The whole surface, unlit, as a BGR picture for the texture coordinates of `Mesh.triangles`."""
+        rows, columns = self.slots.shape
+        ring = np.minimum((np.arange(rows) + 0.5) * len(self.levels) / rows, len(self.levels) - 1.001)
+        turn = (np.arange(columns) + 0.5) / columns
+        surface = np.stack(np.broadcast_arrays(ring[:, None], turn, 1), axis=-1)
+        return self.at(surface.astype(np.float32))[..., :3]
+
+
+def lay_patches(levels: np.ndarray, reach: np.ndarray, patches: np.ndarray, detail: int) -> np.ndarray:
+    """`Paint.slots` from patches (k, 6), in order, each on the rings that `reach` (k, rings) marks.
+
+    A patch is its low and high level, its colour, its centre, and its half widths at both ends, in half turns.
+    """
+    slots = np.zeros((len(levels) * detail, _COLUMNS_PER_ROW * detail), np.uint8)
+    _lay(levels, np.ascontiguousarray(reach), np.ascontiguousarray(patches), slots)
+    return slots
+
+
+@kernel
+def _lay(levels, reach, patches, slots):
+    detail, columns = len(slots) // len(levels), slots.shape[1]
+    for patch in range(len(patches)):
+        low, high, slot = patches[patch, 0], patches[patch, 1], np.uint8(patches[patch, 2])
+        for ring in range(len(levels)):
+            if not reach[patch, ring]:
+                continue
+            rise = (
+                levels[ring + 1] - levels[ring] if ring + 1 < len(levels) and reach[patch, ring + 1] else 0.0
+            )
+            for step in range(detail):
+                share = (levels[ring] + rise * (step + 0.5) / detail - low) / (high - low)
+                if 0 <= share <= 1:
+                    half = patches[patch, 4] + (patches[patch, 5] - patches[patch, 4]) * share
+                    near = np.uint32(max(1 + patches[patch, 3] - half, 1.0) * columns / 2 + 0.5)
+                    far = np.uint32(min(1 + patches[patch, 3] + half, 2.0) * columns / 2 + 0.5)
+                    row = slots[ring * detail + step]
+                    for column in range(near, far):
+                        row[column] = slot
+                    for column in range(np.uint32(columns - far), np.uint32(columns - near)):
+                        row[column] = slot
+
+
+@kernel
+def _dye(surface, slots, levels, colours, tiles, folds, patterns, texels, crease_tiles, colour):
+    detail, columns = len(slots) // len(levels), slots.shape[1]
+    for point in range(len(surface)):
+        along, turn, light = surface[point, 0], surface[point, 1], surface[point, 2]
+        if along < 0:
+            continue
+        slot, ring = slots[np.uint32(along * detail), np.uint32(turn * columns)], np.uint32(along)
+        level = levels[ring] + (levels[np.uint32(ring + 1)] - levels[ring]) * (along - ring)
+        y = np.uint32((int((level + 10) * texels[0]) + tiles[slot, 2] // TILE) & (TILE - 1))
+        x = np.uint32((int(turn * texels[1]) + tiles[slot, 2]) & (TILE - 1))
+        crease = folds[slot] * crease_tiles[np.uint32(tiles[slot, 1]), y, x]
+        gain, sheen = (
+            light * (1 + 0.42 * crease),
+            light * 18 * crease,
+        )  # sheen shows creases on black cloth too
+        pattern = np.uint32(tiles[slot, 0])
+        for k in range(3):
+            ground = colours[slot, 0, k]
+            value = ground + (colours[slot, 1, k] - ground) * patterns[pattern, y, x, k]
+            colour[point, k] = min(max(int(value * gain + sheen), 0), 255)
+        colour[point, 3] = 255
