@@ -32,6 +32,12 @@ def replacing(path: str | Path) -> Iterator[Path]:
     draft = path.with_name(f".draft-{secrets.token_hex(6)}{path.suffix}")
     try:
         yield draft
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
         os.replace(draft, path)
+    except OSError as error:
+        if error.errno and error.filename in (None, draft, str(draft)):  # a full disk names no file
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        raise
     finally:
         draft.unlink(missing_ok=True)

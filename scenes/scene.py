@@ -108,7 +108,8 @@ class Scene:
     def refit(self, heads_px: ArrayLike, feet_px: ArrayLike) -> Camera:
         """The camera that fits these (n, 2) people, and keeps whatever part of it the user gave."""
         spec = self._origin.spec if self._origin else CameraSpec()
-        return spec.solve(self.size, lambda _: (np.asarray(heads_px, float), np.asarray(feet_px, float)))
+        people = np.asarray(heads_px, float), np.asarray(feet_px, float)
+        return spec.solve(self.size, lambda _: people, self.clips[0].pixel_aspect)
 
 
 def open_scene(
@@ -167,7 +168,7 @@ def _from_file(file: SceneFile, path: Path | None) -> Scene:
         return sightings[-1]
 
     try:
-        camera = None if spec.is_empty else spec.solve(size, seen)
+        camera = None if spec.is_empty else spec.solve(size, seen, scene.clips[0].pixel_aspect)
     except InputError as error:
         raise (InputError(f"{path}: {error}") if path and not spec.files else error) from None
     return replace(

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
-from ..scenes import Camera, InputError, Scene, SceneFile, background_plate, estimate_camera
+from ..scenes import PERSON_HEIGHT_M, Camera, InputError, Scene, SceneFile, background_plate, estimate_camera
 from ..scenes.files import replacing
 from ..scenes.footage import size_within
 from ..scenes.geometry.areas import inside, pixel_grid, rescaled
@@ -13,6 +15,7 @@ from .outputs import check_outputs
 
 _MOST_PIXELS = 1600 * 900
 _PEOPLE = 12
+_SOFTWARE = "Passerby"
 _MOST_LINES = 24
 _GRID, _MARK, _WALKABLE, _OCCLUDER, _ZONE = (
     (255, 255, 255),
@@ -34,14 +37,16 @@ def write_scene(scene: Scene, out: Path) -> tuple[Camera, Path]:
     If `out` is the file that the scene came from and nothing has changed, only the preview is drawn again.
     """
     picture = out.with_name(f"{out.stem}-preview.png")
-    check_outputs([picture], scene.files)
+    _check_picture(picture, scene)
     unchanged = bool(scene.path and out.exists() and out.samefile(scene.path)) and _says_the_same(scene, out)
     if not unchanged:
         check_outputs([out], scene.files)
         _check_nothing_is_lost(scene.to_file(), out)
     camera = scene.camera or estimate_camera(scene.clips)
     with replacing(picture) as draft:
-        draft.write_bytes(cv2.imencode(".png", preview(scene, camera))[1].tobytes())
+        signature = PngInfo()
+        signature.add_text("Software", _SOFTWARE)
+        Image.fromarray(preview(scene, camera)[..., ::-1]).save(draft, pnginfo=signature, compress_level=1)
         if not unchanged:
             scene.save(out)
     return camera, picture
@@ -54,6 +59,15 @@ def write_marking_page(scene: Scene, out: Path) -> None:
     page = marking_page(scene, out.parent)
     with replacing(out) as draft:
         draft.write_text(page, encoding="utf-8")
+
+
+def _check_picture(picture: Path, scene: Scene) -> None:
+    """The user did not choose this name, so it may disturb nothing of theirs."""
+    if any(picture.parent.resolve() == clip.path.resolve() for clip in scene.clips):
+        raise InputError(f"{picture}: would become a frame of the footage; write to another folder")
+    check_outputs([picture], scene.files)
+    if picture.exists() and f"Software\0{_SOFTWARE}".encode() not in picture.read_bytes()[:200]:
+        raise InputError(f"{picture}: is not a preview of Passerby's, and is in the way of one; move it")
 
 
 def _says_the_same(scene: Scene, path: Path) -> bool:
@@ -82,7 +96,7 @@ def _check_nothing_is_lost(new: SceneFile, out: Path) -> None:
 
 def preview(scene: Scene, camera: Camera) -> np.ndarray:
     """A real frame with a ground grid, the scene's areas, and rendered people beside the real ones."""
-    from ..generator import Ambience, Composer
+    from ..generator import Ambience, Composer, Population
 
     size = size_within(scene.size, _MOST_PIXELS)
     camera, clip = camera.resized(size), scene.clips[0]
@@ -90,8 +104,12 @@ def preview(scene: Scene, camera: Camera) -> np.ndarray:
     image = frames[len(frames) // 2].copy()
     feet = _standing_places(camera, [rescaled(polygon, scene.size, size) for polygon in scene.walkable])
     step_m = _draw_grid(image, camera, camera.ground(feet))
-    composer = Composer(camera, Ambience.measure(frames, background_plate(frames)))
-    composed = composer.compose(image, np.random.default_rng(0), count=_PEOPLE, feet_px=feet)
+    adults = Population(heights_m=(PERSON_HEIGHT_M, PERSON_HEIGHT_M), children=0, in_company=0, crowds=0)
+    occluders = [rescaled(polygon, scene.size, size) for polygon in scene.occluders]
+    ambience = Ambience.measure(frames, background_plate(frames))
+    composer = Composer(camera, ambience, adults, occluders=occluders)
+    room = size[0] * size[1] / max(np.median(np.square(camera.heads(feet) - feet).sum(axis=1)), 1)
+    composed = composer.compose(image, np.random.default_rng(0), int(np.clip(room / 2, 3, _PEOPLE)), feet)
     image = np.ascontiguousarray(composed.image)
     for x1, y1, x2, y2 in composed.boxes.round().astype(int).tolist():
         cv2.rectangle(image, (x1, y1), (x2, y2), _MARK, 1)
@@ -137,7 +155,7 @@ def _draw_grid(image: np.ndarray, camera: Camera, places: np.ndarray) -> float:
     for axis in (0, 1):
         points = np.zeros((len(ticks[axis]), 400, 3))
         points[..., axis] = ticks[axis][:, None]
-        points[..., 1 - axis] = np.linspace(*ticks[1 - axis][[0, -1]], 400)
+        points[..., 1 - axis] = np.linspace(ticks[1 - axis][0], ticks[1 - axis][-1], 400)
         pixels = camera.project(points)
         segments = np.stack([pixels[:, :-1], pixels[:, 1:]], axis=2).reshape(-1, 2, 2)
         segments = segments[(np.abs(segments) < 2 * max(camera.size)).all(axis=(1, 2))]

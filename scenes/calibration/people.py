@@ -28,9 +28,9 @@ def check_in_frame(heads: np.ndarray, feet: np.ndarray, size: tuple[int, int]) -
     """Refuse people who were plainly marked on a frame of another size, or in another unit."""
     middles = (heads + feet) / 2
     outside = ((middles < -0.05 * np.array(size)) | (middles > 1.05 * np.array(size))).any(axis=1)
-    if outside.sum() > max(1, 0.1 * len(outside)):
+    if outside.sum() > max(1, 0.1 * len(heads)):
         raise InputError(
-            f"{outside.sum()} of {len(outside)} people lie outside the {size[0]}x{size[1]} frame; "
+            f"{outside.sum()} of {len(heads)} people lie outside the {size[0]}x{size[1]} frame; "
             "were they marked at another size?"
         )
     if max(np.abs(heads).max(), np.abs(feet).max()) <= 2:

@@ -88,6 +88,7 @@ class CameraSpec(Settings):
         self,
         size: tuple[int, int] | None,
         seen: Callable[[Lens | None], People] | None = None,
+        pixel_aspect: float = 1.0,
     ) -> Camera:
         """The camera for frames of `size`, or of the calibration's own size.
 
@@ -97,7 +98,7 @@ class CameraSpec(Settings):
         marks = self.marked_people()
         source = " and ".join(map(str, self.files))
         try:
-            lens = self._lens(known, size, source)
+            lens = self._lens(known, size, pixel_aspect, source)
             if self.solved is not None:
                 camera = Camera.from_dict(self.solved)
                 camera = camera.resized(size or camera.size)
@@ -115,16 +116,20 @@ class CameraSpec(Settings):
                         )
                     return seen(lens)
 
-                camera = self._place(known, lens, frame, people)
+                camera = self._place(known, lens, frame, people) or fit_camera(
+                    frame, *people(), lens=lens, height_m=self.height, pixel_aspect=pixel_aspect
+                )
             check_sees_people(camera)
         except InputError as error:
             raise (InputError(f"{source}: {error}") if source else error) from None
         return camera
 
-    def _lens(self, known: Calibration, size: tuple[int, int] | None, source: str) -> Lens | None:
+    def _lens(
+        self, known: Calibration, size: tuple[int, int] | None, pixel_aspect: float, source: str
+    ) -> Lens | None:
         if known.lens is None:
             return (
-                Lens.from_fov(size, self.fov, self.fisheye, self.distortion)
+                Lens.from_fov(size, self.fov, self.fisheye, self.distortion, pixel_aspect)
                 if size and self.fov is not None
                 else None
             )
@@ -135,11 +140,11 @@ class CameraSpec(Settings):
 
     def _place(
         self, known: Calibration, lens: Lens | None, size: tuple[int, int], people: Callable[[], People]
-    ) -> Camera:
-        has_pose = known.rotation is not None and known.translation is not None
-        if self.tilt is not None and has_pose:
-            raise InputError("the calibration already gives the pose; leave out height and tilt")
+    ) -> Camera | None:
+        """The camera, if anything was said of where it points."""
         if known.rotation is not None and known.translation is not None:
+            if self.tilt is not None:
+                raise InputError("the calibration already gives the pose; leave out height and tilt")
             lenses = [lens] if lens else [Lens.from_fov(size, fov) for fov in _FOVS_DEG]
             cameras = [upright_camera((each, known.rotation, known.translation)) for each in lenses]
             if self.height is not None:
@@ -149,7 +154,7 @@ class CameraSpec(Settings):
             return self._place_by_homography(known.homography, lens, size, people)
         if lens and self.height is not None and self.tilt is not None:
             return Camera.mounted(lens, self.height, self.tilt, self.roll or 0.0)
-        return fit_camera(size, *people(), lens=lens, height_m=self.height)
+        return None
 
     def _place_by_homography(
         self, homography: np.ndarray, lens: Lens | None, size: tuple[int, int], people: Callable[[], People]

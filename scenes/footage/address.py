@@ -10,9 +10,10 @@ PASSWORD_VARIABLE = "PASSERBY_PASSWORD"
 PLACEHOLDER = "{password}"
 SCHEMES = ("rtsp", "rtsps", "http", "https")
 
-_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+://", re.I)
+_ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+://|(?:rtsp|http)s?:/", re.I)  # a Path keeps only one slash
 # Up to the last @, because people type passwords that hold @, / and # without escaping them.
 _LOGIN = re.compile(r"(?P<scheme>[^/]*/++)(?P<user>[^:/]*)(?::(?P<password>.*))?@(?P<rest>[^@]*)", re.S)
+_PORT = re.compile(r"[0-9]+/")
 _SECRET_FIELD = re.compile(
     r"((?:pass(?:word|wd|phrase)?|pwd?|pas|token|secret|key|auth|sig(?:nature)?)=|[?&]p=)[^&;]*", re.I
 )
@@ -26,8 +27,8 @@ def is_address(source: object) -> bool:
 def redact(address: str) -> str:
     """An address that is safe to show and to store. It still works, with the password in the environment."""
     if login := _LOGIN.fullmatch(address):
-        # The @ may instead belong to a secret further on, as in `host:80/video?password=a@b`.
-        if _SECRET_FIELD.search(login["password"] or ""):
+        # The @ may instead come after a port, as in `host:80/video?password=a@b`.
+        if _PORT.match(password := login["password"] or "") or _SECRET_FIELD.search(password):
             return f"{login['scheme']}{login['user']}/..."
         address = f"{login['scheme']}{login['user']}@{login['rest']}"
     return _SECRET_FIELD.sub(lambda field: field[1] + PLACEHOLDER, address)
@@ -43,7 +44,7 @@ def with_password(address: str, variable: str | None = None) -> str:
     login = _LOGIN.fullmatch(address)
     if login and login["password"] is None:
         address = f"{login['scheme']}{login['user']}:{PLACEHOLDER}@{login['rest']}"
-    elif login and login["password"] != PLACEHOLDER and not re.match(r"[0-9]+/", login["password"]):
+    elif login and login["password"] != PLACEHOLDER and not _PORT.match(login["password"]):
         password = quote(unquote(login["password"]), safe="")
         address = f"{login['scheme']}{login['user']}:{password}@{login['rest']}"
     if PLACEHOLDER not in address:

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from ..errors import InputError
+from .address import is_address, redact
 
 DEFAULT_FPS = 10.0  # for sources that state none
 
@@ -32,12 +33,15 @@ class Footage(ABC):
     path: Path
     size: tuple[int, int]
     fps: float
+    pixel_aspect = 1.0  # width over height: recorders often store frames squeezed, and say so
 
     @staticmethod
     def open(path: str | Path) -> "Footage":
         from .images import IMAGE_ENDINGS, Images
         from .video import Video
 
+        if is_address(str(path)):
+            raise InputError(f"{redact(str(path))}: is an address, where a file or a folder is needed")
         path = Path(path)
         if path.is_dir():
             return Images(path)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from .clip import size_within
 from .plate import background_plate
 
 _WORKING_PIXELS = 640 * 400
@@ -19,7 +18,8 @@ MOVER = np.dtype([("tips", float, (2, 2)), ("breadth", float), ("frame", np.int6
 
 def working_size(size: tuple[int, int]) -> tuple[int, int]:
     """The frame size at which movers are looked for."""
-    return size_within(size, _WORKING_PIXELS)
+    step = max(round((size[0] * size[1] / _WORKING_PIXELS) ** 0.5), 1)  # whole steps scale much faster
+    return max(size[0] // step, 1), max(size[1] // step, 1)
 
 
 def find_movers(frames: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from typing import Self
 import av
 import cv2
 import numpy as np
+from av.error import ExitError, HTTPForbiddenError, HTTPUnauthorizedError, InvalidDataError
 from av.video.reformatter import VideoReformatter
 
 from ..errors import InputError
@@ -203,10 +204,10 @@ def _cause(error: Exception) -> str:
     """Why a connection failed. FFmpeg's own message would hold the address, password and all."""
     if isinstance(error, InputError):
         return str(error).replace("it: ", "it ")
-    if isinstance(error, av.ExitError | TimeoutError):
+    if isinstance(error, ExitError | TimeoutError):
         return "it does not answer"
-    if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
+    if isinstance(error, HTTPUnauthorizedError | HTTPForbiddenError):
         return _REFUSED
-    if isinstance(error, av.InvalidDataError):
+    if isinstance(error, InvalidDataError):
         return "it does not send video"
     return str(getattr(error, "strerror", None) or type(error).__name__)

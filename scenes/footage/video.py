@@ -11,6 +11,7 @@ import av
 import cv2
 import numpy as np
 from av.container import InputContainer
+from av.error import FFmpegError
 from av.video.reformatter import VideoReformatter
 
 from ..errors import InputError, InputWarning
@@ -47,14 +48,14 @@ def stated_fps(stream: av.VideoStream) -> float:
 
 def _packets(container: InputContainer, stream: av.VideoStream) -> Iterator[av.Packet]:
     """The packets up to the end, or up to where the file can no longer be followed."""
-    with suppress(av.FFmpegError, IndexError):  # PyAV raises the second when a stream appears midway
+    with suppress(FFmpegError, IndexError):  # PyAV raises the second when a stream appears midway
         yield from (packet for packet in container.demux(stream) if packet.size)
 
 
 def decode_packet(stream: av.VideoStream, packet: av.Packet | None) -> list[av.VideoFrame]:
     try:
         return stream.codec_context.decode(packet)
-    except av.FFmpegError:
+    except FFmpegError:
         return []  # callers notice the loss by the frames that never come
 
 
@@ -73,6 +74,9 @@ class Video(Footage):
             first = next((frame for _, frame in self._numbered(container, stream)), None)
             if first is None:
                 raise InputError(f"{path}: is damaged, or too large: none of its frames can be decoded")
+            aspect = float(stream.sample_aspect_ratio or 1)
+            if 0.25 <= aspect <= 4:
+                self.pixel_aspect = 1 / aspect if round(first.rotation / 90) % 2 else aspect
             height, width = upright_image(first, VideoReformatter()).shape[:2]
         self.size = (width, height)
 
@@ -114,7 +118,7 @@ class Video(Footage):
         options = {"protocol_whitelist": "file", **DECODER_OPTIONS}
         try:
             container = av.open(str(self.path.absolute()), "r", options=options, metadata_errors="replace")
-        except av.FFmpegError as error:
+        except FFmpegError as error:
             cause = error.strerror if isinstance(error, PermissionError) else "is not a video, or is damaged"
             raise InputError(f"{self.path}: {cause}") from None
         with container:
@@ -123,7 +127,7 @@ class Video(Footage):
                 stream.thread_type, stream.codec_context.thread_count = "AUTO", 2
             try:
                 yield container, stream
-            except av.FFmpegError as error:
+            except FFmpegError as error:
                 raise InputError(f"{self.path}: cannot be decoded ({error.strerror})") from None
 
     @staticmethod
@@ -197,7 +201,7 @@ class Video(Footage):
                 if reached + 8 < key <= index:  # nearer than that, seeking costs more than it saves
                     try:
                         container.seek(stamps[key], stream=stream)
-                    except av.FFmpegError:
+                    except FFmpegError:
                         return
                     decoded = _needed_frames(container, stream, wanted)
                 while reached < index and (frame := next(decoded, None)) is not None:

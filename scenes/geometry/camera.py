@@ -135,10 +135,12 @@ class Camera:
 
     def describe(self) -> str:
         """One line for people to read."""
+        roll = (
+            f"rolled {self.roll_deg:z.1f}, " if self.tilt_deg < 85 else ""
+        )  # overhead, it is only a heading
         text = (
             f"{self.position[2]:.1f} m high, tilted {self.tilt_deg:z.1f} degrees, "
-            f"rolled {self.roll_deg:z.1f}, "
-            f"{'fisheye of ' if self.lens.fisheye else ''}{self.lens.fov_deg:.0f} degrees wide"
+            f"{roll}{'fisheye of ' if self.lens.fisheye else ''}{self.lens.fov_deg:.0f} degrees wide"
         )
         if self.approximate:
             text += f"; metres are approximate, and people's sizes good to about {self.size_error:.0%}"

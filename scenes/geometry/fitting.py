@@ -100,7 +100,11 @@ class _Problem:
                 "check that heads and feet are not swapped, and that all of them stand on one floor"
             )
         position = np.array([0, 0, self.height_m or math.exp(unknowns[0])])
-        return Camera(self.lens(unknowns), mount_rotation(*unknowns[1:3]), position, True, max(error, 0.02))
+        rotation = mount_rotation(*unknowns[1:3])
+        if unknowns[1] > math.radians(80):  # from overhead, let the world's x follow the picture's
+            cos, sin = rotation[0, :2] / np.hypot(*rotation[0, :2])
+            rotation = rotation @ [[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]
+        return Camera(self.lens(unknowns), rotation, position, True, max(error, 0.02))
 
 
 def fit_camera(
@@ -110,6 +114,7 @@ def fit_camera(
     lens: Lens | None = None,
     spread: float = _STATURE_SPREAD,
     height_m: float | None = None,
+    pixel_aspect: float = 1.0,
 ) -> Camera:
     """The camera that best explains people of average height with (n, 2) heads and feet in a frame of `size`.
 
@@ -129,12 +134,16 @@ def fit_camera(
     if upright and np.median(heads[:, 1] - feet[:, 1]) > 0:
         raise InputError("the heads are below the feet: are the two swapped?")
 
-    usual_fov = 2 * math.degrees(math.atan(size[0] / max(size) * math.tan(math.radians(55 / 2))))
-    usual_lens = lens.resized(size) if lens else Lens.from_fov(size, max(usual_fov, 1))
+    usual_fov = 2 * math.degrees(
+        math.atan(min(size[0] * pixel_aspect / size[1], 1) * math.tan(math.radians(55 / 2)))
+    )
+    usual_lens = (
+        lens.resized(size) if lens else Lens.from_fov(size, max(usual_fov, 1), pixel_aspect=pixel_aspect)
+    )
     problem = _Problem(usual_lens, lens is not None, heads, feet, upright, spread, height_m)
     cost, unknowns = problem.solve()
     if lens is None and not upright:
-        fisheye = replace(problem, usual_lens=Lens.from_fov(size, 170, fisheye=True))
+        fisheye = replace(problem, usual_lens=Lens.from_fov(size, 170, True, pixel_aspect=pixel_aspect))
         fisheye_cost, fisheye_unknowns = fisheye.solve()
         if fisheye_cost + _FISHEYE_COST < cost:
             return fisheye.camera(fisheye_unknowns)

@@ -39,16 +39,26 @@ class Lens:
 
     @classmethod
     def from_fov(
-        cls, size: tuple[int, int], fov_deg: float, fisheye: bool = False, distortion: tuple[float, ...] = ()
+        cls,
+        size: tuple[int, int],
+        fov_deg: float,
+        fisheye: bool = False,
+        distortion: tuple[float, ...] = (),
+        pixel_aspect: float = 1.0,
     ) -> "Lens":
-        """A centred lens with square pixels that, before distortion, spans `fov_deg` from left to right."""
+        """A centred lens that, before distortion, spans `fov_deg` from left to right.
+
+        `pixel_aspect` is a pixel's width over its height.
+        """
         if not 1 <= fov_deg <= (widest := 360 if fisheye else 170):
             raise InputError(f"the field of view must lie between 1 and {widest} degrees, not {fov_deg:g}")
         width, height = int(size[0]), int(size[1])
         half = math.radians(fov_deg) / 2
         focal = width / 2 / (half if fisheye else math.tan(half))
         centre = ((width - 1) / 2, (height - 1) / 2)
-        return cls((width, height), (focal, focal), centre, tuple(map(float, distortion)), fisheye)
+        return cls(
+            (width, height), (focal, focal * pixel_aspect), centre, tuple(map(float, distortion)), fisheye
+        )
 
     @property
     def fov_deg(self) -> float:

@@ -3,7 +3,6 @@
 import base64
 import json
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 
 import cv2
@@ -37,7 +36,7 @@ def marking_page(scene: Scene, folder: Path) -> str:
         "camera": toml_text({"camera": camera}) if camera else "",
         "lens": toml_text({key: camera[key] for key in camera if key in _GOES_WITH_PEOPLE}),
     }
-    page = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
+    page = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
     return page.replace("@DATA@", json.dumps(data).replace("<", "\\u003c"))
 
 

@@ -9,13 +9,22 @@ from passerby.scenes import PERSON_HEIGHT_M
 
 
 def write_video(
-    path, frames, fps=10, codec="libx264", stamps=None, rotation=0, pixels="yuv420p", muxing=None, **options
+    path,
+    frames,
+    fps=10,
+    codec="libx264",
+    stamps=None,
+    rotation=0,
+    pixels="yuv420p",
+    muxing=None,
+    aspect=1,
+    **options,
 ):
     with av.open(str(path), "w", options=muxing or {}) as output:
         defaults = {"preset": "veryfast", "crf": "12"} if codec == "libx264" else {}
         stream = output.add_stream(codec, fps, defaults | options)
         stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pixels
+        stream.pix_fmt, stream.codec_context.sample_aspect_ratio = pixels, Fraction(aspect)
         if rotation:
             stream.set_display_rotation(rotation)
         for index, image in enumerate(frames):

@@ -71,6 +71,12 @@ def test_marks_made_at_another_size(path):
     assert size_error(Scene.load(path).camera.resized(true.size), true) < 0.03
 
 
+def test_footage_that_says_it_is_squeezed(tmp_path):
+    clip = write_video(tmp_path / "half.mp4", numbered_frames(1, (160, 240)), aspect=2)
+    camera = open_scene([clip], CameraSpec(height=4, tilt=25, fov=50)).camera
+    assert size_error(camera, Camera.from_pose((320, 240), 4, 25, 50).resized((160, 240))) < 1e-6
+
+
 def test_a_lens_alone_is_completed_from_the_footage(tmp_path):
     true = examples.CAMERA.resized((320, 240))
     (tmp_path / "lens.yaml").write_text(examples.ros())

@@ -27,6 +27,11 @@ def test_moving_shapes_give_the_camera(tmp_path, true):
     assert found.approximate and 0.02 <= found.size_error < 0.15
 
 
+def test_frames_at_hand_are_used_first(tmp_path):
+    empty = Footage.open(write_video(tmp_path / "clip.mp4", street(HIGH, 2, people=0)))
+    assert size_error(estimate_camera([empty], frames=[street(HIGH.resized((500, 380)))]), HIGH) < 0.15
+
+
 def test_an_empty_street_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"(?s)too few people.*passerby mark"):
         estimate(tmp_path, street(HIGH, people=0))

@@ -141,6 +141,12 @@ def test_redaction(address, shown):
     assert redact(address) == redact(shown) == shown
 
 
+def test_an_address_in_place_of_a_file_shows_no_password():
+    for read in Footage.open, lambda address: open_scene([address], sample_beside="unused"):
+        with pytest.raises(InputError, match=r"rtsp:/admin@127\.0\.0\.1/live"):
+            read("rtsp:/admin:s3cret@127.0.0.1/live")
+
+
 def test_a_password_from_a_named_variable(monkeypatch):
     monkeypatch.setenv("GATE", "a&b")
     assert with_password("HTTP://127.0.0.1/v?pwd={password}", "GATE") == "http://127.0.0.1/v?pwd=a%26b"
