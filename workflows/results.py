@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..scenes.errors import InputError
 from ..scenes.files import replacing
+from .outputs import check_outputs
 from .report import Report, write_csv
 
 if TYPE_CHECKING:
@@ -28,8 +29,8 @@ class ResultFolder:
         self.path, self.report = Path(path), Report(title)
         self._names = {_REPORT, *names}
         inside = self.path.resolve()
-        if not next(place for place in (inside, *inside.parents) if place.exists()).is_dir():
-            raise InputError(f"{self.path}: is a file, or under one; give a folder for the results")
+        inputs = list(inputs)
+        check_outputs((self.path / name for name in self._names), inputs)
         record = self.path / _RECORD
         self._earlier = set(record.read_text().split("\n")) if record.is_file() else set()
         for name in sorted(self._names - self._earlier):
@@ -38,7 +39,7 @@ class ResultFolder:
                     f"{self.path / name}: exists, and is not an earlier result; use another folder"
                 )
         for source in map(Path.resolve, inputs):
-            if inside.is_relative_to(source) or (source.parent == inside and source.name in self._names):
+            if inside.is_relative_to(source):
                 raise InputError(
                     f"{self.path}: would mix results with the input {source}; use another folder"
                 )

@@ -25,7 +25,7 @@ def test_other_files_and_inputs_are_safe(tmp_path):
         ResultFolder(tmp_path, "t", ["results.csv"])
     with pytest.raises(InputError, match="mix results with the input"):
         ResultFolder(tmp_path / "out", "t", [], inputs=[tmp_path])
-    with pytest.raises(InputError, match="is a file"):
+    with pytest.raises(InputError, match="cannot be written"):
         ResultFolder(tmp_path / "results.csv" / "out", "t", [])
 
 
