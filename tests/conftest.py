@@ -38,3 +38,32 @@ def rtsp(require, tmp_path_factory):
     server.start()
     yield server
     server.close()
+
+
+@pytest.fixture(scope="session")
+def plaza_clip():
+    """A generated clip: the first 60 frames are the footage of `plaza`, and the rest are for testing."""
+    from passerby.generator import Clip
+    from passerby.scenes import Camera
+
+    return Clip.on_plaza(90, seed=1, fps=5, people=5, camera=Camera.from_pose((480, 360), 6.2, 21, 40))
+
+
+@pytest.fixture(scope="session")
+def plaza(plaza_clip, tmp_path_factory):
+    import cv2
+    from passerby.scenes import Scene
+
+    folder = tmp_path_factory.mktemp("plaza")
+    for number, frame in enumerate(plaza_clip.frames(range(60))):
+        cv2.imwrite(str(folder / f"{number}.jpg"), frame.image)
+    return Scene((folder,), plaza_clip.camera)
+
+
+@pytest.fixture(scope="session")
+def model_path(plaza, tmp_path_factory):
+    from passerby.detector import TrainingSettings, train
+
+    path = tmp_path_factory.mktemp("model") / "plaza.npz"
+    train(plaza, TrainingSettings(effort=0.25)).save(path)
+    return path

@@ -31,6 +31,12 @@ class Ensemble:
         floors = np.full(len(leaves), REJECTED)
         return cls(np.ascontiguousarray(nodes, np.int32), np.ascontiguousarray(leaves, np.float32), floors)
 
+    @classmethod
+    def mean(cls, parts: "list[Ensemble]") -> "Ensemble":
+        """The average of ensembles of one shape, their learners taking turns."""
+        nodes, leaves = np.stack([p.nodes for p in parts], 1), np.stack([p.leaves for p in parts], 1)
+        return cls.of(nodes.reshape(-1, *nodes.shape[2:]), leaves.reshape(-1, leaves.shape[2]) / len(parts))
+
     def __len__(self) -> int:
         return len(self.leaves)
 
@@ -62,8 +68,9 @@ class Ensemble:
         return replace(self, nodes=nodes).score_at(features, np.arange(features.shape[1]))
 
     def with_cascade(self, keep: np.ndarray, loss: float, margin: float) -> "Ensemble":
-        """Set each floor `margin` under the running sums of all but a share `loss` of the columns `keep`."""
-        sums = np.cumsum([self[t : t + 1].score_columns(keep) for t in range(len(self))], axis=0)
+        """Set each floor `margin` under the running sums of all but a share `loss` of the rows `keep`."""
+        columns = np.ascontiguousarray(keep.T)
+        sums = np.cumsum([self[t : t + 1].score_columns(columns) for t in range(len(self))], axis=0)
         return replace(self, floors=(np.quantile(sums, loss, axis=1) - margin).astype(np.float32))
 
 

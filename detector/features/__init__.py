@@ -2,6 +2,7 @@
 
 from .blocks import BLOCK_CHANNELS, hog, normalise_blocks
 from .cells import CELL, CHANNELS, PLANE_CHANNELS, describe
+from .novelty import fill, pyramid_of
 from .pyramid import Pyramid
 
 __all__ = [
@@ -11,6 +12,8 @@ __all__ = [
     "PLANE_CHANNELS",
     "Pyramid",
     "describe",
+    "fill",
     "hog",
     "normalise_blocks",
+    "pyramid_of",
 ]

@@ -5,6 +5,7 @@ sum, and the plane's mean. The first seven are logarithms, so that a difference 
 """
 
 import numpy as np
+from numpy import absolute, add, maximum, multiply, right_shift, subtract
 
 from ...scenes.kernels import kernel
 from .pyramid import Pyramid, resample
@@ -34,14 +35,14 @@ def describe(pyramid: Pyramid, grids: np.ndarray, rows: int, columns: int) -> np
     firsts = grids.astype(np.float64)
     firsts[:, :2] -= (grids[:, 2:4] + grids[:, 4:]) / 2
     votes = np.zeros((ORIENTATIONS + 1, rows * CELL * stride), np.int16)
-    work, planes = np.empty((6, samples), np.uint32), np.empty((2, samples), np.int16)
-    _describe(pyramid.pixels, pyramid.layout, firsts, work, planes, votes, votes.view(np.uint64), cells)
+    work, planes = np.empty((3, samples), np.int32), np.empty((2, samples), np.int16)
+    _describe(pyramid.pairs, pyramid.layout, firsts, work, planes, votes, votes.view(np.uint64), cells)
     return cells
 
 
 @kernel
 def _describe(
-    pixels: np.ndarray,
+    pairs: np.ndarray,
     layout: np.ndarray,
     grids: np.ndarray,
     work: np.ndarray,
@@ -52,7 +53,7 @@ def _describe(
 ) -> None:
     stride = (cells.shape[2] + 1) * CELL
     for n in range(len(grids)):
-        resample(pixels, layout, grids[n], stride, work, planes)
+        resample(pairs, layout, grids[n], stride, work, planes)
         for plane in range(2):
             _vote(planes[plane], stride, 64, 0, votes[0], votes[3], votes[6])
             _vote(planes[plane], stride, 55, 32, votes[1], votes[4], votes[6])
@@ -74,7 +75,7 @@ def _vote(
 
     |parallel| - 1.75 |perpendicular| falls almost linearly from the gradient's size to nothing at 30
     degrees, which is interpolated voting without an arc tangent. It vectorises 16 wide only as one flat
-    loop over slices, with every step cast back to int16.
+    loop over slices, written with ufuncs: Numba's operators widen integers to 64 bits.
     """
     up, left, middle, right, down = (
         plane[1:],
@@ -83,13 +84,13 @@ def _vote(
         plane[stride + 2 :],
         plane[2 * stride + 1 :],
     )
-    c, s, zero = np.int16(cos), np.int16(sin), np.int16(0)
+    c, s, zero, two, four = np.int16(cos), np.int16(sin), np.int16(0), np.int16(2), np.int16(4)
     for i in range(len(along) - 1):
-        dx, dy = np.int16(right[i] - left[i]), np.int16(down[i] - up[i])
-        a, b = np.int16(dx * c + dy * s), np.int16(dy * c - dx * s)
-        a, b = np.int16(max(a, np.int16(-a)) >> 4), np.int16(max(b, np.int16(-b)) >> 4)
-        along[i] = max(np.int16(a - b - b + (b >> 2)), zero)
-        across[i] = max(np.int16(b - a - a + (a >> 2)), zero)
+        dx, dy = subtract(right[i], left[i]), subtract(down[i], up[i])
+        a = right_shift(absolute(add(multiply(dx, c), multiply(dy, s))), four)
+        b = right_shift(absolute(subtract(multiply(dy, c), multiply(dx, s))), four)
+        along[i] = maximum(add(subtract(a, add(b, b)), right_shift(b, two)), zero)
+        across[i] = maximum(add(subtract(b, add(a, a)), right_shift(a, two)), zero)
         level[i] = middle[i]
 
 

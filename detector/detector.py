@@ -1,0 +1,139 @@
+"""A trained model at work on one stream."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ..scenes import Camera, InputError
+from ..scenes.footage import scaled
+from ..scenes.limits import check_frame_size
+from .features import Pyramid, fill
+from .model import Model
+from .scanning.background import Background
+from .scanning.perspective import Perspective
+from .scanning.plan import WindowPlan
+from .scanning.scanner import Scanner
+from .scanning.suppression import leaders
+from .scanning.sweep import Sweep
+from .settings import TrainingSettings
+
+
+@dataclass(frozen=True, eq=False)
+class Detections:
+    """The people in one frame, the surest first."""
+
+    boxes: np.ndarray
+    """(n, 4) x1, y1, x2, y2 in the frame's pixels: the whole body, hidden parts included."""
+    scores: np.ndarray
+    """(n,) from 0 to 1."""
+    ground: np.ndarray
+    """(n, 2) metres."""
+    status: str = "ok"
+    """Or why there are no boxes: "moved" or "blind"."""
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+
+class Detector:
+    """Follows one stream, on one calling thread."""
+
+    def __init__(self, model: Model, threads: int | None = 1, min_score: float | None = None) -> None:
+        self.model, self.min_score = model, min_score
+        self._perspective = Perspective(model.camera.resized(model.working_size))
+        plan = WindowPlan.for_camera(self._perspective, model.smallest)
+        kind = model.settings.features
+        self._scanner = Scanner(self._perspective, Sweep(plan, model.coarse, kind), model.fine, kind)
+        self._background = Background(model.plates)
+        self._pyramid = Pyramid(*model.working_size)
+        self._time_s: float | None = None
+
+    @classmethod
+    def load(cls, path: str | Path, threads: int | None = 1, min_score: float | None = None) -> "Detector":
+        return cls(Model.load(path), threads, min_score)
+
+    def save(self, path: str | Path) -> None:
+        self.model.save(path)
+
+    @property
+    def camera(self) -> Camera:
+        return self.model.camera
+
+    @property
+    def settings(self) -> TrainingSettings:
+        return self.model.settings
+
+    @property
+    def threshold(self) -> float:
+        """The least score reported while `min_score` is None."""
+        return self.model.threshold
+
+    @property
+    def fps(self) -> float:
+        return self.model.fps
+
+    def reset(self) -> None:
+        """Let the next frame start a new stream."""
+        self._background.reset()
+        self._scanner.sweep.forget()
+        self._time_s = None
+
+    def warm_up(self) -> None:
+        """Load or compile every kernel now, and `reset`."""
+        for time_s in (0, 1):
+            self.detect(self.model.plates[0], time_s)
+        self.reset()
+
+    def detect(self, frame: np.ndarray, time_s: float | None = None) -> Detections:
+        """Find the people in the stream's next frame: BGR uint8, of any size that shows the same view.
+
+        Without `time_s`, frames come at the rate of the training footage.
+        """
+        image = self._working_image(frame)
+        elapsed_s = self._elapsed(time_s)
+        status, image, shift = self._background.match(image)
+        if status != "ok":
+            return Detections(np.zeros((0, 4)), np.zeros(0), np.zeros((0, 2)), status)
+        fill(self._pyramid, image, self._background.plate, self._background.noise)
+        boxes, odds = self._scanner.scan(self._pyramid)
+        kept, _ = leaders(boxes, odds, 0.5, 200)
+        boxes, scores = boxes[kept], 1 / (1 + np.exp(-odds[kept].clip(-60, 60) / 4))
+        self._background.learn(image, self._pyramid, boxes[scores > 0.5], elapsed_s)
+        wanted = scores >= (self.threshold if self.min_score is None else self.min_score)
+        boxes, scores = boxes[wanted], scores[wanted]
+        ground = self._perspective.ground(self._perspective.stance_of(boxes))
+        zoom = np.divide(frame.shape[1::-1], self.model.working_size)
+        return Detections((boxes + shift * 2) * np.tile(zoom, 2), scores, ground)
+
+    def _working_image(self, frame: np.ndarray) -> np.ndarray:
+        if not (
+            isinstance(frame, np.ndarray)
+            and frame.dtype == np.uint8
+            and frame.shape[2:] in ((), (3,))
+            and frame.ndim >= 2
+        ):
+            given = (
+                f"{frame.dtype} of shape {frame.shape}"
+                if isinstance(frame, np.ndarray)
+                else type(frame).__name__
+            )
+            raise InputError(
+                f"a frame must be uint8 of shape (height, width, 3) in BGR order, or grey; not {given}"
+            )
+        check_frame_size((frame.shape[1], frame.shape[0]), "detect")
+        if min(frame.shape[:2]) < 32:
+            raise InputError(f"a frame of {frame.shape[1]}x{frame.shape[0]} is too small to show a person")
+        image = np.require(scaled(frame, self.model.working_size), requirements="CW")
+        return image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
+
+    def _elapsed(self, time_s: float | None) -> float:
+        """Seconds since the last frame. A clock that stands or runs back counts as the usual step."""
+        if time_s is not None and not math.isfinite(time_s):
+            raise InputError(f"time_s must be a finite number of seconds, not {time_s}")
+        before, self._time_s = self._time_s, time_s
+        return (
+            time_s - before if before is not None and time_s is not None and time_s > before else 1 / self.fps
+        )

@@ -1,0 +1,123 @@
+"""The plate of a running stream: it follows the light and the furniture, but not the people."""
+
+import cv2
+import numpy as np
+
+from ..features import Pyramid
+from .landmarks import Landmarks, Sighting
+from .light import fit_colours, middle
+
+_PROBES = 700
+_LEARN_EVERY_S = 0.25
+_SLOW, _FAST = 4.0, 400.0  # grey levels a second: always, and for each whole frame that is unexplained
+_USUALLY_UNEXPLAINED = 0.1
+_RESURVEY_S = 20.0
+_MOVED_BELOW, _BLIND_BELOW = 0.25, 0.12
+_PROTECTED_S = 3.0
+_MAP_LEVEL = 3
+
+
+def noise_of(differences: np.ndarray) -> int:
+    """The noise floor for `features.fill`, from sampled differences between a frame and its plate."""
+    return round(1.5 * middle(np.abs(differences).reshape(-1, 3).sum(axis=1)) / 3)
+
+
+class Background:
+    def __init__(self, plates: np.ndarray) -> None:
+        """`plates` are the (k, h, w, 3) plates of training, one for each clip."""
+        self._trained = [(plate, Landmarks(plate)) for plate in plates]
+        height, width = plates.shape[1:3]
+        self._probes = np.sort(np.random.default_rng(0).integers(0, height * width, _PROBES))
+        self.reset()
+
+    def reset(self) -> None:
+        self.plate, self._landmarks = self._trained[0][0].copy(), self._trained[0][1].anew()
+        self.noise = 0
+        self._settled = -np.inf  # the usual median distance from frame to plate
+        self._anchor = self._probe(self.plate)
+        self._unlearnt_s = self._unsurveyed_s = 0.0
+        self._protected_s = np.zeros(
+            [max(side >> _MAP_LEVEL, 1) for side in self.plate.shape[:2]], np.float32
+        )
+
+    def _probe(self, image: np.ndarray) -> np.ndarray:
+        return image.reshape(-1, 3)[self._probes].astype(np.int16)
+
+    def match(self, image: np.ndarray) -> tuple[str, np.ndarray, tuple[float, float]]:
+        """The view's status, the frame moved into line with the plate, and the shift that this undid.
+
+        After a sudden change of light, the plate becomes whichever known one best turns into the frame.
+        """
+        sighting = self._landmarks.find(image)
+        if _status(sighting, image) != "ok":
+            for plate, landmarks in self._trained:
+                other = landmarks.anew().find(image)
+                if other is not None and _status(other, image) == "ok":
+                    self.plate, self._landmarks, sighting = plate.copy(), landmarks.anew(), other
+                    self._settled = -np.inf
+                    break
+            else:
+                return _status(sighting, image), image, (0.0, 0.0)
+        x, y = sighting.shift if sighting else (0.0, 0.0)
+        if x or y:
+            back = np.array([[1, 0, -x], [0, 1, -y]])
+            size = image.shape[1::-1]
+            image = cv2.warpAffine(image, back, size, self.plate.copy(), borderMode=cv2.BORDER_TRANSPARENT)
+        seen = self._probe(image)
+        differences = seen - self._probe(self.plate)
+        distance = middle(np.abs(differences).sum(axis=1)) / 3
+        if distance > 1.25 * self._settled + 1:
+            self._relight(seen)
+            differences = seen - self._probe(self.plate)
+            self._settled = middle(np.abs(differences).sum(axis=1)) / 3
+        elif distance < self._settled:
+            self._settled += 0.2 * (distance - self._settled)
+        # A floor that flickered between two values would make every tile look changed.
+        if abs((noise := noise_of(differences)) - self.noise) > 1:
+            self.noise = noise
+        return "ok", image, (x, y)
+
+    def _relight(self, seen: np.ndarray) -> None:
+        plates = [self.plate] + [plate for plate, _ in self._trained]
+        fits = [fit_colours(self._probe(plate), seen) for plate in plates]
+        best = int(np.argmin([miss * (1.25 if k else 1) for k, (_, miss) in enumerate(fits)]))
+        self.plate = cv2.transform(plates[best], fits[best][0])
+        self._anchor = self._probe(self.plate)
+        if best:
+            self._landmarks = self._trained[best - 1][1].anew()
+
+    def learn(self, image: np.ndarray, pyramid: Pyramid, people: np.ndarray, elapsed_s: float) -> None:
+        """Move the plate towards the matched `image`, except where the boxes `people` are or lately were."""
+        self._unlearnt_s += elapsed_s
+        if self._unlearnt_s < _LEARN_EVERY_S:
+            return
+        elapsed_s, self._unlearnt_s = self._unlearnt_s, 0.0
+        self._protected_s -= elapsed_s
+        margins = (people[:, 2:] - people[:, :2]).min(axis=1, keepdims=True) * (-0.25, -0.25, 0.25, 0.25)
+        for x1, y1, x2, y2 in ((people + margins).clip(0) / (1 << _MAP_LEVEL)).astype(int).tolist():
+            self._protected_s[y1 : y2 + 1, x1 : x2 + 1] = _PROTECTED_S
+        free = self._protected_s <= 0
+        novel = pyramid.levels[min(_MAP_LEVEL, len(pyramid.levels) - 1)][..., 1] > 80
+        unexplained = novel[free].mean() if novel.shape == free.shape and free.any() else 0
+        rate = _SLOW + _FAST * max(unexplained - _USUALLY_UNEXPLAINED, 0)
+        step = (float(np.ceil(rate * min(elapsed_s, 2))),) * 4
+        nearer = cv2.min(cv2.max(image, cv2.subtract(self.plate, step)), cv2.add(self.plate, step))
+        mask = cv2.resize(free.view(np.uint8), image.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+        cv2.copyTo(nearer, mask, self.plate)
+        # The hidden ground behind someone who stands still gets the light that the rest has drifted to.
+        now = self._probe(self.plate)
+        if middle(np.abs(now - self._anchor).sum(axis=1)) > 3 * 4:
+            cv2.copyTo(cv2.transform(self.plate, fit_colours(self._anchor, now)[0]), 1 - mask, self.plate)
+            self._anchor = self._probe(self.plate)
+        self._unsurveyed_s += min(elapsed_s, 1)
+        if self._unsurveyed_s > _RESURVEY_S:
+            self._landmarks, self._unsurveyed_s = Landmarks(self.plate), 0.0
+
+
+def _status(sighting: Sighting | None, image: np.ndarray) -> str:
+    if sighting is not None and sighting.match >= _MOVED_BELOW and sighting.contrast >= _BLIND_BELOW:
+        return "ok"
+    coarse = cv2.resize(image[::4, ::4, 1], (40, 30), interpolation=cv2.INTER_AREA)
+    if sighting is None:
+        return "blind" if coarse.max() < 8 else "ok"
+    return "blind" if np.abs(cv2.Laplacian(coarse, cv2.CV_16S)).mean() < 4 else "moved"

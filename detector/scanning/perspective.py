@@ -1,0 +1,154 @@
+"""How a standing person appears at each place in the frame: which way up, how stout, and how large.
+
+A person's *size* is their extent in pixels along the image of the vertical. With it, any box defines
+an upright frame of reference, in which a person looks the same on a tilted, rolled or fisheye camera.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...scenes import PERSON_HEIGHT_M, Camera
+from ...scenes.kernels import kernel
+from ..boxes import around, centres, sides
+
+_WIDTH_M = 0.62
+_DEPTH_M = 0.5
+_LEVEL_ASPECT = _WIDTH_M / PERSON_HEIGHT_M
+_NODES = 64  # of the tables, along the frame's longer side
+_MARGIN = 0.6  # of that side: feet may be outside the frame
+
+
+class Stance(NamedTuple):
+    """Upright frames of reference, one for each of n boxes."""
+
+    centre: np.ndarray
+    """(n, 2) pixels."""
+    down: np.ndarray
+    """(n, 2) unit vectors from head to feet."""
+    size: np.ndarray
+    aspect: np.ndarray
+    """A usual person's width over their size."""
+    reach: np.ndarray
+    """The distance from the centre to the feet, over the size."""
+
+    @property
+    def feet(self) -> np.ndarray:
+        return self.centre + self.down * (self.size * self.reach)[:, None]
+
+    def axes(self) -> tuple[np.ndarray, np.ndarray]:
+        """(n, 2) vectors to the right and down, a size long; the first is stretched to make all equally stout."""
+        down = self.down * self.size[:, None]
+        return down[:, ::-1] * (1, -1) * (self.aspect / _LEVEL_ASPECT)[:, None], down
+
+    def usual_sides(self) -> np.ndarray:
+        """(n, 2) width and height of a usual person's box."""
+        return np.hypot(self.down, self.down[:, ::-1] * self.aspect[:, None]) * self.size[:, None]
+
+    def offsets_to(self, boxes: np.ndarray) -> np.ndarray:
+        """(n, 4): how far right and down the `boxes` lie, and the logarithms of their sides, in these frames."""
+        shift = centres(boxes) - self.centre
+        moves = [(shift * axis).sum(axis=1) / (axis**2).sum(axis=1) for axis in self.axes()]
+        return np.column_stack([*moves, np.log(sides(boxes) / self.usual_sides())])
+
+    def boxes_at(self, offsets: np.ndarray) -> np.ndarray:
+        """The inverse of `offsets_to`."""
+        right, down = self.axes()
+        middles = self.centre + right * offsets[:, :1] + down * offsets[:, 1:2]
+        return around(middles, self.usual_sides() * np.exp(offsets[:, 2:]))
+
+    def usual_boxes(self) -> np.ndarray:
+        return around(self.centre, self.usual_sides())
+
+    def take(self, which: np.ndarray) -> "Stance":
+        return Stance(*(field[which] for field in self))
+
+
+class Perspective:
+    def __init__(self, camera: Camera) -> None:
+        self.camera = camera
+        self._step = max(camera.size) / _NODES
+        self._margin = _MARGIN * max(camera.size)
+        xs, ys = (np.arange(-self._margin, side + self._margin, self._step) for side in camera.size)
+        nodes = np.stack(np.meshgrid(xs, ys), axis=-1)
+        rays = camera.rays(nodes.clip(0, np.array(camera.size) - 1))
+        down, length, depth, width = self._measure(camera.position + 30 * rays)
+        size = length + depth
+        stances = np.dstack([down, (width / size).clip(0.15, 1.5), length / size / 2])
+        self._stances = np.where(np.isfinite(stances), stances, (0, 1, _LEVEL_ASPECT, 0.5))
+        places = camera.ground(nodes)
+        _, length, depth, _ = self._measure(np.dstack([places, np.full_like(length, PERSON_HEIGHT_M / 2)]))
+        self._sizes = np.nan_to_num(length + depth)[..., None].clip(0, 1e5)
+
+    def _measure(self, middles_m: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """For people with these middles: the way down, and the pixels that height, depth and width span."""
+        away = middles_m - self.camera.position
+        heading = np.arctan2(away[..., 1], away[..., 0])
+        cos, sin, zero = np.cos(heading), np.sin(heading), np.zeros_like(heading)
+
+        def span(*vector_m: np.ndarray) -> np.ndarray:
+            half = np.stack(vector_m, axis=-1) / 20
+            return 10 * (self.camera.project(middles_m - half) - self.camera.project(middles_m + half))
+
+        height = span(zero, zero, zero + PERSON_HEIGHT_M)
+        depth, width = span(cos * _DEPTH_M, sin * _DEPTH_M, zero), span(sin * _WIDTH_M, -cos * _WIDTH_M, zero)
+        length = np.linalg.norm(height, axis=-1)
+        down = height / np.maximum(length, 1e-9)[..., None]
+        # Depth adds to the size only as the view steepens: from the side it hides behind the height.
+        steepness = np.abs(away[..., 2]) / np.linalg.norm(away, axis=-1)
+        return down, length, np.linalg.norm(depth, axis=-1) * steepness**2, np.linalg.norm(width, axis=-1)
+
+    def _look_up(self, table: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+        out = np.empty((len(pixels), table.shape[2]))
+        _interpolate(table, np.ascontiguousarray((pixels + self._margin) / self._step), out)
+        return out
+
+    def stance_at(self, middles: np.ndarray, size: float) -> Stance:
+        """People of one size, centred on (n, 2) pixels."""
+        values = self._look_up(self._stances, middles)
+        down = values[:, :2] + (0, 1e-9)
+        down /= np.hypot(down[:, :1], down[:, 1:])
+        return Stance(middles, down, np.full(len(middles), size), values[:, 2], values[:, 3])
+
+    def stance_of(self, boxes: np.ndarray) -> Stance:
+        """The people who fill `boxes`. An upright person's size does not depend on the box's width."""
+        unit = self.stance_at(centres(boxes), 1.0)
+        return unit._replace(size=(sides(boxes) / unit.usual_sides() * unit.down**2).sum(axis=1))
+
+    def size_at(self, feet: np.ndarray) -> np.ndarray:
+        """The size of a usual person who stands at (n, 2) pixels; 0 off the ground."""
+        return self._look_up(self._sizes, feet)[:, 0]
+
+    def misfit(self, stance: Stance, slack: float) -> np.ndarray:
+        """ln of each size over the nearest usual one, when feet may be off by `slack` sizes."""
+        feet, step = stance.feet, stance.down * (slack * stance.size)[:, None]
+        ends = self.size_at(np.concatenate([feet - step, feet + step])).reshape(2, -1)
+        return np.log(stance.size / np.maximum(stance.size.clip(ends.min(axis=0), ends.max(axis=0)), 1e-3))
+
+    def ground(self, stance: Stance) -> np.ndarray:
+        """(n, 2) metres. Near the horizon the feet say little of the distance, and the size decides."""
+        feet = stance.feet
+        ends = self.camera.rays(np.stack([stance.centre, feet, feet + stance.down]))
+        angle = np.linalg.norm(ends[2] - ends[1], axis=1) * stance.size
+        away = (
+            ends[0, :, :2]
+            * (PERSON_HEIGHT_M / angle)[:, None]
+            * (ends[0, :, :2] ** 2).sum(axis=1)[:, None] ** 0.5
+        )
+        by_feet = self.camera.ground(feet)
+        believable = np.abs(np.log(stance.size / np.maximum(self.size_at(feet), 1e-3))) < 0.5
+        believable &= np.isfinite(by_feet[:, 0])
+        return np.where(believable[:, None], by_feet, self.camera.position[:2] + away)
+
+
+@kernel
+def _interpolate(table: np.ndarray, places: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(places)):
+        x = min(places[i, 0], table.shape[1] - 1.001) if places[i, 0] > 0 else 0.0
+        y = min(places[i, 1], table.shape[0] - 1.001) if places[i, 1] > 0 else 0.0
+        column, row = int(x), int(y)
+        x, y = x - column, y - row
+        for k in range(table.shape[2]):
+            upper = table[row, column, k] * (1 - x) + table[row, column + 1, k] * x
+            lower = table[row + 1, column, k] * (1 - x) + table[row + 1, column + 1, k] * x
+            out[i, k] = upper * (1 - y) + lower * y

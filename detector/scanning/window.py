@@ -1,0 +1,28 @@
+"""The two windows through which the detector looks at a person."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..features import CELL
+from .perspective import Stance
+
+
+class Window(NamedTuple):
+    rows: int
+    columns: int
+    """In cells."""
+    person: int
+    """The samples that a person's size spans."""
+
+    def grids(self, stance: Stance) -> np.ndarray:
+        """The (n, 6) sampling grids, for `describe`, of this window centred on each person."""
+        right, down = (axis / self.person for axis in stance.axes())
+        corner = stance.centre - (right * self.columns + down * self.rows) * (CELL / 2)
+        return np.concatenate([corner, right, down], axis=1)
+
+
+COARSE = Window(rows=10, columns=6, person=32)
+"""Slides over the whole frame."""
+FINE = Window(rows=14, columns=7, person=48)
+"""Looks again at the places that the coarse one proposes."""

@@ -1,0 +1,56 @@
+"""Training the sliding window, with hard negatives mined from the shots."""
+
+import numpy as np
+
+from ..boosting import Boosting
+from ..features import Pyramid
+from ..scanning.perspective import Perspective
+from ..scanning.plan import WindowPlan
+from ..scanning.stage import Stage
+from ..scanning.sweep import Atlas
+from ..scanning.window import COARSE
+from .labels import match
+from .lessons import Samples, Teacher, some
+from .shots import Shot
+
+_PERSON, _NEAR, _NOBODY = 0.58, 0.48, 0.33  # overlaps: of a positive, of a box to regress, of a negative
+_POSITIVES, _RANDOM_NEGATIVES, _HARD_NEGATIVES = 100, 40, 140  # from each shot
+_HARD = -1.5
+
+
+def train_coarse(
+    shots: list[Shot],
+    perspective: Perspective,
+    plan: WindowPlan,
+    teacher: Teacher,
+    stages: tuple[int, ...],
+    rng: np.random.Generator,
+) -> Stage:
+    """`stages` are the rounds of each classifier in turn; each mines negatives for the next."""
+    atlas, windows = Atlas(plan, teacher.settings.features), plan.windows.usual_boxes()
+    pools, samples, near, offsets = [], [], [], []
+    for shot in shots:
+        atlas.update(Pyramid.of(shot.planes))
+        found = match(windows, shot, perspective)
+        nobody = found.any_overlap < _NOBODY
+        pools.append((atlas.features.copy(), np.flatnonzero(nobody).astype(np.int32), found.drawn))
+        negatives = [some(nobody & (found.drawn == drawn), _RANDOM_NEGATIVES, rng) for drawn in (False, True)]
+        chosen = np.concatenate([some(found.overlap > _PERSON, _POSITIVES, rng), *negatives])
+        samples.append(Samples.of(atlas.windows(chosen), ~nobody[chosen], found.drawn[chosen]))
+        chosen = some(found.overlap > _NEAR, _POSITIVES, rng)
+        near.append(atlas.windows(chosen))
+        offsets.append(plan.windows.take(chosen).offsets_to(shot.boxes[found.person[chosen]]))
+
+    def fit(rounds: int):
+        joined = Samples.join(samples)
+        classifier = teacher.classifier(joined, COARSE, Boosting(rounds, "tree", 3, 0.7, 300, 4000), rng)
+        return classifier.with_cascade(joined.features[joined.positive][::3], loss=0.01, margin=0.3)
+
+    for rounds in stages[:-1]:
+        classifier = fit(rounds).relocated(atlas.offsets)
+        for atlas.features, nobody, drawn in pools:
+            hard = nobody[
+                some(classifier.score_at(atlas.features, atlas.origins[nobody]) > _HARD, _HARD_NEGATIVES, rng)
+            ]
+            samples.append(Samples.of(atlas.windows(hard), np.zeros(len(hard), bool), drawn[hard]))
+    return Stage(fit(stages[-1]), *teacher.regression(np.concatenate(near), np.concatenate(offsets), COARSE))

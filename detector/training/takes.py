@@ -1,0 +1,67 @@
+"""The frames of the footage that training looks at, and their plates."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from ...scenes import Footage, background_plate
+from ..features import Pyramid, pyramid_of
+from ..scanning.background import noise_of
+from ..scanning.light import fit_colours
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """Frames spread evenly over one clip, at the working size."""
+
+    frames: np.ndarray
+    plate: np.ndarray
+
+    @classmethod
+    def of(cls, clip: Footage, count: int, size: tuple[int, int]) -> "Take":
+        frames = clip.read(clip.spread(count), size)
+        return cls(frames, background_plate(frames))
+
+    def plate_for(self, image: np.ndarray) -> np.ndarray:
+        """The plate in the light of `image`."""
+        before, after = (_probes(picture) for picture in (self.plate, image))
+        return cv2.transform(self.plate, fit_colours(before, after)[0])
+
+    def emptied(self, index: int, smallest: float) -> np.ndarray:
+        """A frame with the plate in place of all that is new in it and as thick as a limb."""
+        image = self.frames[index]
+        plate = self.plate_for(image)
+        limb = max(round(smallest / 14), 2)
+        novel = (seen_against(image, plate).levels[0][..., 1] > 90).view(np.uint8)
+        novel = cv2.morphologyEx(novel, cv2.MORPH_OPEN, np.ones((limb + 1, limb + 1), np.uint8))
+        novel = cv2.dilate(novel, np.ones((6 * limb + 1, 6 * limb + 1), np.uint8))
+        share = cv2.blur(novel.astype(np.float32), (2 * limb + 1, 2 * limb + 1))
+        return cv2.blendLinear(plate, image, share, 1 - share)
+
+    def without(self, people: list[np.ndarray]) -> "Take":
+        """With a plate made from the frames in which none of the boxes `people`, one array a frame, hid it."""
+        hidden = np.zeros(self.frames.shape[:3], np.bool_)
+        for mask, boxes in zip(hidden, people, strict=True):
+            margins = (boxes[:, 2:] - boxes[:, :2]) * (0.2, 0.05)
+            for x1, y1, x2, y2 in (
+                np.hstack([boxes[:, :2] - margins, boxes[:, 2:] + margins]).clip(0).astype(int)
+            ):
+                mask[y1 : y2 + 1, x1 : x2 + 1] = True
+        counts = hidden.sum(axis=0, dtype=np.uint8)
+        often = (counts > len(hidden) // 5) & (counts <= len(hidden) - max(len(hidden) // 25, 2))
+        values = self.frames[:, often].transpose(1, 2, 0).astype(np.uint16)
+        values |= hidden[:, often].T[:, None].astype(np.uint16) << 8  # so that they sort last
+        values.sort(axis=2)
+        plate = self.plate.copy()
+        plate[often] = values[np.arange(len(values)), :, (len(hidden) - counts[often]) // 2]
+        return replace(self, plate=plate)
+
+
+def seen_against(image: np.ndarray, plate: np.ndarray) -> Pyramid:
+    """`image` as a detector with this plate would see it."""
+    return pyramid_of(image, plate, noise_of(_probes(image) - _probes(plate)))
+
+
+def _probes(image: np.ndarray) -> np.ndarray:
+    return image[::17, ::19].reshape(-1, 3).astype(np.int16)
