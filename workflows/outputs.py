@@ -24,12 +24,7 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
 
 def check_report(report: Path) -> None:
     """Refuse to put a report, whose name the user did not choose, over a page from elsewhere."""
-    if report.is_file() and not is_report(report):
-        raise InputError(f"{report}: is not a report of Passerby's, and is in the way of one; move it")
-
-
-def is_report(page: Path) -> bool:
-    if not page.is_file():
-        return False
-    with page.open("rb") as file:
-        return b'<meta name="generator" content="Passerby">' in file.read(1024)
+    if report.is_file():
+        with report.open("rb") as file:
+            if b'<meta name="generator" content="Passerby">' not in file.read(1024):
+                raise InputError(f"{report}: is not Passerby's, and is in the way of its report; move it")

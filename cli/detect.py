@@ -1,0 +1,53 @@
+"""`passerby detect`: run a model over footage or a live stream."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .common import Duration, MinScore
+from .progress import compile_notice, progress_bar, say
+
+
+def detect(
+    model: Annotated[Path, typer.Argument(help="A model from `passerby train`.")],
+    source: Annotated[
+        str, typer.Argument(help="A video, a folder of images, one image, or an RTSP or HTTP address.")
+    ],
+    out: Annotated[
+        Path,
+        typer.Option(
+            metavar="FILE",
+            help="Ending in .txt (MOTChallenge), .csv, .jsonl or .json (COCO); - prints .jsonl.",
+        ),
+    ],
+    min_score: MinScore = None,
+    video: Annotated[
+        Path | None, typer.Option(metavar="OUT.mp4", help="Also write the frames with their boxes.")
+    ] = None,
+    threads: Annotated[
+        int, typer.Option(min=1, max=256, metavar="N", help="For detecting; decoding has its own.")
+    ] = 1,
+    duration: Duration = None,
+) -> None:
+    """Find the people in footage or in a live stream."""
+    from ..scenes import InputError, is_address
+
+    if is_address(source):
+        from ..workflows.live import watch_stream
+
+        if video:
+            raise InputError(f"{video}: a video cannot be appended to, so --video is not for live streams")
+        with compile_notice():
+            watch_stream(model, source, out, min_score, threads, duration, say)
+        return
+    if duration is not None:
+        raise InputError("--duration is for live streams")
+    from ..workflows.detection import detect_footage
+
+    with progress_bar() as progress:
+        tally = detect_footage(model, Path(source), out, video, min_score, threads, progress)
+    say(
+        f"{tally.people:,} detections in {tally.frames.total():,} frames: {out}"
+        + (f", {video}" if video else "")
+    )
