@@ -31,15 +31,12 @@ def creases() -> np.ndarray:
         ridges = [np.abs(smooth_noise(rng, 6, 1.8, angle)) for angle in (slant, rng.normal(0, 0.3))]
         tile = np.where(smooth_noise(rng, 6, 6) > 0, *ridges) ** 0.7
         tile = (tile - tile.mean()) / tile.std() * (0.7 + 0.3 * smooth_noise(rng, 5, 5))
-        tiles.append(0.6 * tile + 0.45 * smooth_noise(rng, 5, 3.5, -slant))
+        tiles.append(0.75 * tile + 0.45 * smooth_noise(rng, 5, 3.5, -slant))
     return np.array(tiles, np.float32)
 
 
-def patterns(textures: Sequence[np.ndarray] = ()) -> np.ndarray:
-    """Tiles (k, TILE, TILE, 3) float32: how much of a garment's second colour shows in each channel.
-
-    The built-in ones come first; `textures` (BGR uint8 pictures) follow them.
-    """
+@cache
+def _built_in() -> np.ndarray:
     rng = np.random.default_rng(1)
     rows, columns = np.mgrid[:TILE, :TILE]
     tiles = [
@@ -52,6 +49,13 @@ def patterns(textures: Sequence[np.ndarray] = ()) -> np.ndarray:
         (abs(rows - 32) < 8) & (abs(columns % 32 - 16) < 6) & (smooth_noise(rng, 1, 1) > -0.4),
         columns % 32 < 3,
     ]
-    built_in = np.repeat(np.array(tiles, np.float32)[..., None], 3, axis=-1)
+    return np.repeat(np.array(tiles, np.float32)[..., None], 3, axis=-1)
+
+
+def patterns(textures: Sequence[np.ndarray] = ()) -> np.ndarray:
+    """Tiles (k, TILE, TILE, 3) float32: how much of a garment's second colour shows in each channel.
+
+    The built-in ones come first; `textures` (BGR uint8 pictures) follow them.
+    """
     own = [cv2.resize(image, (TILE, TILE), interpolation=cv2.INTER_AREA) / 255 for image in textures]
-    return np.array([*built_in, *own], np.float32)
+    return np.array([*_built_in(), *own], np.float32)

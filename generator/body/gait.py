@@ -49,7 +49,7 @@ class Gaits(Rows):
     def draw(cls, people: People, pace: np.ndarray, rng: np.random.Generator) -> "Gaits":
         """Random manners. `pace` (n,) is 0 to stand, about 1 to walk, and 2 or more to run."""
         count, standing, running = len(people), pace == 0, pace >= 2
-        posture = rng.normal(0, 1.3, (count, len(PARTS), 3))
+        posture = rng.normal(0, 1.6, (count, len(PARTS), 3))
         posture[:, PART["abdomen"], _FORWARD] -= rng.normal(1.5, 2.5, count) + 7 * running
         posture[:, PART["chest"], _FORWARD] -= rng.gamma(1.5, 2, count)
         posture[:, PART["neck"], _FORWARD] -= rng.normal(9, 7, count)
@@ -58,7 +58,7 @@ class Gaits(Rows):
         posture[:, PART["chest"], _TWIST] += rng.normal(0, np.where(standing, 8, 3))
         posture[:, _SHOULDER, _SIDEWAYS] += rng.normal(0, 4, (count, 1)) * _OUTWARD
         posture[:, _FOOT, _TWIST] += rng.normal(np.where(standing, 13, 6)[:, None], 5, (count, 2)) * _OUTWARD
-        posture[:, _THIGH, _SIDEWAYS] -= ~standing[:, None] * rng.normal(1.0, 0.7, (count, 1)) * _OUTWARD
+        posture[:, _THIGH, _SIDEWAYS] -= ~standing[:, None] * rng.normal(1.3, 0.7, (count, 1)) * _OUTWARD
         posture += standing[:, None, None] * _stance(count, rng)
         swing = _hold_arms(posture, people, standing, running, rng)
         stride = np.where(running, rng.uniform(0.8, 1.15, count), 1.2 * pace * rng.normal(1, 0.05, count))
@@ -101,8 +101,8 @@ def _stance(count: int, rng: np.random.Generator) -> np.ndarray:
     """Feet apart, with the weight on one leg and the other knee eased."""
     angles = np.zeros((count, len(PARTS), 3))
     eased = np.eye(2)[rng.integers(2, size=count)] * rng.uniform(0, 1, (count, 1)) ** 1.5
-    apart = (rng.gamma(2, 1.3, (count, 1)) - 1.2 + 3 * eased) * _OUTWARD
-    step = rng.normal(0, 4, (count, 1)) * _OUTWARD
+    apart = (rng.gamma(2, 1.3, (count, 1)) - 1.8 + 3 * eased) * _OUTWARD
+    step = rng.normal(0, 3, (count, 1)) * _OUTWARD
     angles[:, _THIGH, _SIDEWAYS], angles[:, _FOOT, _SIDEWAYS] = apart, -apart
     angles[:, _THIGH, _FORWARD] = step + 11 * eased
     angles[:, _SHANK, _FORWARD] = -2 - 18 * eased
@@ -126,6 +126,7 @@ def _hold_arms(
     angles[..., _SIDEWAYS] += (people.outfits.amounts @ wardrobe().bulk)[:, None]
     angles[..., 1:3] *= _OUTWARD[:, None]
     posture[:, _UPPER_ARM] += angles[..., :3]
+    posture[:, _FOREARM, _SIDEWAYS] -= 4 * _OUTWARD
     posture[:, _FOREARM, _FORWARD] += np.maximum(angles[..., 3], 0)
     posture[:, PART["head"], _FORWARD] -= _ARM_NOD[styles].max(axis=1)
     return _ARM_SWING[styles]

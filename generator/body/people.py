@@ -22,12 +22,21 @@ from .tubes import Mesh, Tubes
 
 _LEGS = [PART[name] for name in PARTS if name.endswith(("thigh", "shank"))]
 _SHOULDERS = [PART["left_shoulder"], PART["right_shoulder"]]
+_HEM_RANGE = 0.1  # of stature, between the shortest and the longest coat or skirt of a kind
 _CHILD_HEIGHTS_M = (1.05, 1.5)
 
 
 @cache
 def wardrobe() -> Catalogue:
     return Catalogue(Tubes.describe(BODY["tubes"]), read_asset("clothes.toml"))
+
+
+@cache
+def _rumples() -> np.ndarray:
+    """Small changes (k, rings, 3) to the shape of each ring, so that no outline is quite smooth."""
+    tubes = wardrobe().tubes
+    loose = (tubes.radii[:, 0] > 0.02) & ~tubes.named("head") & ~tubes.named("foot")
+    return np.random.default_rng(0).normal(0, 0.007, (61, len(loose), 3)) * loose[:, None]
 
 
 @dataclass(frozen=True)
@@ -47,6 +56,7 @@ class People(Rows):
         heights_m = np.asarray(heights_m, float)
         outfits = wardrobe().draw(np.zeros(len(heights_m), int), np.random.default_rng(0))
         outfits.amounts[:] = np.arange(len(wardrobe().item)) == wardrobe().item["bare"]
+        outfits.folds[:] = 0
         return cls(heights_m, heights_m[:, None, None] * np.ones((len(PARTS), 3)), outfits)
 
     @classmethod
@@ -68,10 +78,10 @@ class People(Rows):
         weight = np.minimum(rng.gamma(2, 0.26, count) - 0.35, 1.6) * np.where(child, 0.4, 1)
 
         sizes = np.ones((count, len(PARTS), 3))
-        sizes[:, :, :2] *= rng.normal(1.01, 0.03, (count, 1, 1)) + 0.06 * youth[:, None, None]
+        sizes[:, :, :2] *= rng.normal(1.0, 0.045, (count, 1, 1)) + 0.06 * youth[:, None, None]
         sizes[:, _LEGS, 2] *= (rng.normal(0.975, 0.03, count) - 0.08 * youth)[:, None]
-        sizes[:, PART["head"]] *= (rng.normal(1.03, 0.035, count) + 0.28 * youth + 0.02 * woman)[:, None]
-        sizes[:, PART["neck"], 2] *= rng.uniform(0.6, 1.0, count)
+        sizes[:, PART["head"]] *= (rng.normal(1.02, 0.04, count) + 0.28 * youth + 0.02 * woman)[:, None]
+        sizes[:, PART["neck"], 2] *= rng.uniform(0.5, 1.0, count)
         sizes[:, _SHOULDERS, 1] *= (rng.normal(1, 0.04, count) - 0.1 * woman + 0.12 * weight)[:, None]
         rest = joint_positions(sizes)[:, :, 2]
         head, foot = PART["head"], PART["left_foot"]
@@ -120,11 +130,15 @@ class Crowd(Rows):
 
         shown = wardrobe().shown(people.outfits)
         owners, rings = np.nonzero(shown)
-        shape = np.tensordot(people.outfits.amounts, wardrobe().shapes, 1)[shown]
+        shape = np.tensordot(people.outfits.amounts, wardrobe().shapes, 1)
+        slot = wardrobe().colour["top"]
+        rumples = _rumples()[people.outfits.tiles[:, slot, 2] % len(_rumples())]
+        shape = (shape + rumples * people.outfits.folds[:, slot, None, None])[shown]
         own, second = (owners[:, None] * len(PARTS) + tubes.parts[rings]).T
         sizes = people.sizes.reshape(-1, 3)[own]
         offsets = (tubes.centre - JOINTS[tubes.parts[:, 0]])[rings]
         offsets[:, 0] += shape[:, 0]
+        offsets[:, 2] += (_HEM_RANGE * tubes.draped * tubes.blend)[rings] * people.outfits.hems[owners, 0]
         # Each ring as three rows: its centre, then its two radius vectors.
         frames = np.empty((len(rings), 3, 3))
         frames[:, 0] = offsets * sizes + rest.reshape(-1, 3)[own]

@@ -14,12 +14,16 @@ _TRIANGLE_BITS = 13
 _STEP_M = 1e-4  # of depth; entries reach 13 m either side of the figure's first ring
 _MIDDLE = 1 << (30 - _TRIANGLE_BITS)
 _EMPTY = (1 << 31) - 1
+_FOLD_M = 0.045  # how far across the picture to look for a limb or hem that shades a point
+_FOLD_ENTRIES = int(0.03 / _STEP_M) << _TRIANGLE_BITS  # and how much nearer it must be
 
 
 def render(shot: Shot, paint: Callable[[int], Paint]) -> Iterator[Sprite]:
     mesh = shot.mesh
     shade = shot.light.shade(mesh.normals) * mesh.tubes.openness[mesh.rings]
     joined, parts = mesh.tubes.joined[mesh.rings], mesh.tubes.parts[mesh.rings, 0]
+    sunward = (shot.camera.rotation @ shot.light.direction)[:2]
+    sunward, dimming = sunward / (np.hypot(*sunward) + 0.1), 0.2 + 0.4 * shot.light.direct
     for figure, corner, (width, height), samples in shot.windows():
         span, shape = mesh.span(figure), (height * samples, width * samples)
         corners = np.empty((span.stop - span.start, SIDES, 4))
@@ -39,7 +43,10 @@ def render(shot: Shot, paint: Callable[[int], Paint]) -> Iterator[Sprite]:
         _rasterise(corners, joined[span], entries, planes)
         depth, part = np.empty(shape, np.float32), np.empty(shape, np.int8)
         surface = np.empty((*shape, 3), np.float32)
-        _resolve(entries, planes, parts[span], middle_m, depth, part, surface)
+        across, down = (sunward * (_FOLD_M * shot.camera.lens.focal_px[0] / middle_m * samples)).tolist()
+        _resolve(
+            entries, planes, parts[span], middle_m, round(across), round(down), dimming, depth, part, surface
+        )
         yield Sprite(figure, corner, samples, paint(figure).at(surface), depth, part)
 
 
@@ -110,9 +117,14 @@ def _rasterise(corners, joined, entries, planes):
 
 
 @kernel
-def _resolve(entries, planes, parts, middle_m, depth, part, surface):
-    for y in range(entries.shape[0]):
-        for x in range(entries.shape[1]):
+def _resolve(entries, planes, parts, middle_m, across, down, dimming, depth, part, surface):
+    """Read each sample's face. The figure shades itself where the z-buffer holds something nearer a step
+    (`across`, `down`) towards the light, and less so a step to either side."""
+    height, width = entries.shape
+    aside = (abs(across) + abs(down) + 1) // 2
+    for y in range(height):
+        lit_row = np.uint32(min(max(y + down, 0), height - 1))
+        for x in range(width):
             entry = entries[y, x]
             if entry == _EMPTY:
                 depth[y, x], part[y, x], surface[y, x, 0] = np.inf, -1, -1
@@ -124,4 +136,12 @@ def _resolve(entries, planes, parts, middle_m, depth, part, surface):
             turn = planes[face, 3] + planes[face, 4] * x + planes[face, 5] * y
             surface[y, x, 0] = min(max(along, ring + 0.0), ring + 0.999)
             surface[y, x, 1] = min(max(turn, 0.0), 0.999)
-            surface[y, x, 2] = planes[face, 6] + planes[face, 7] * x + planes[face, 8] * y
+            nearer = entry - _FOLD_ENTRIES
+            light = planes[face, 6] + planes[face, 7] * x + planes[face, 8] * y
+            light *= 1.05 - dimming * (
+                entries[lit_row, np.uint32(min(max(x + across, 0), width - 1))] < nearer
+            )
+            beside = min(
+                entries[y, np.uint32(max(x - aside, 0))], entries[y, np.uint32(min(x + aside, width - 1))]
+            )
+            surface[y, x, 2] = light * (1 - 0.22 * (beside < nearer - _FOLD_ENTRIES))
