@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 import av
@@ -89,14 +90,10 @@ def eight_streams(model: Path, seconds: float, folder: Path) -> None:
     delays_ms = 1000 * np.percentile([record["delay_s"] for record in frames], [50, 95, 100])
     memory_mb, cpu_s = memory_mb[SETTLING_S:-2], cpu_s[SETTLING_S:-2]
     print(f"{STREAMS} streams of 768x576 at {FPS} frames a second, for {seconds:g} s")
-    print(f"frames: {len(frames):,}; dropped: {sum(record['dropped'] for record in frames)}", end="; ")
-    print(
-        f"gaps: {sum('gap_s' in each for each in frames)}; not ok: {sum(f['count'] is None for f in frames)}"
-    )
+    dropped, gaps = sum(each["dropped"] for each in frames), sum("gap_s" in each for each in frames)
+    print(f"frames: {dict(Counter(each['status'] for each in frames))}; dropped: {dropped}; gaps: {gaps}")
     print("delay: median {:.0f} ms, 95th percentile {:.0f} ms, longest {:.0f} ms".format(*delays_ms))
-    print(
-        "memory by quarter of the run:", *(f"{part.max():.0f}" for part in np.array_split(memory_mb, 4)), "MB"
-    )
+    print("MB by quarter of the run:", *(f"{part.max():.0f}" for part in np.array_split(memory_mb, 4)))
     print(f"cores busy: {np.diff(cpu_s).mean():.2f}")
 
 
@@ -113,9 +110,8 @@ def count_errors(models: Path) -> None:
             if len(labelled := labels[labels[:, 0] == frame.index + 1]):
                 x, _, width, _ = labelled[labelled[:, 6] > 0, 2:6].T
                 in_zone = inside(left, feet_in_frame(found, clip.size, clip.size)).sum()
-                rows.append(
-                    (len(x), len(found) - len(x), in_zone - (x + width / 2 <= clip.size[0] / 2).sum())
-                )
+                truly_in_zone = (x + width / 2 <= clip.size[0] / 2).sum()
+                rows.append((len(x), len(found) - len(x), in_zone - truly_in_zone))
         people, errors, zone_errors = np.array(rows).T
         cells = f"{people.mean():.1f} | {abs(errors).mean():.2f} | {errors.mean():+.2f}"
         print(f"| {scene.name} | {cells} | {abs(zone_errors).mean():.2f} |")

@@ -62,5 +62,5 @@ def _bar() -> Iterator[Callable[[str, float], None]]:
     with Progress(
         *columns, console=console, transient=True, redirect_stdout=False, refresh_per_second=4
     ) as bar:
-        task = bar.add_task("starting", total=1.0)
+        task = bar.add_task("Starting", total=1.0)
         yield lambda stage, fraction: bar.update(task, description=stage, completed=fraction)

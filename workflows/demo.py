@@ -65,7 +65,7 @@ def _film(clip: Clip, indices: range, path: Path, progress: Progress) -> np.ndar
         for number, frame in enumerate(clip.frames(indices), 1):
             video.write(frame.image)
             rows.append(_labels(number, frame))
-            progress("filming the plaza", number / len(indices))
+            progress("Filming the plaza", number / len(indices))
     return np.vstack(rows)
 
 

@@ -64,7 +64,7 @@ def _here(
 def _on_cluster(
     cameras: dict[str, Path], out: Path, recipe: Recipe, threads: int, scheduler: str, progress: Progress
 ) -> Iterator[Outcome]:
-    progress("waiting for the cluster", 0.0)
+    progress("Waiting for the cluster", 0.0)
     with executor(scheduler) as pool:
         tasks = {
             pool.submit(_train_camera, name, path.absolute(), out.absolute(), recipe, threads): name

@@ -64,7 +64,7 @@ def detect_footage(
             tally.first.setdefault(found.status, number)
             tally.people += len(found.scores)
             if progress:
-                progress("detecting", min(number / footage.count, 1.0))
+                progress("Detecting", min(number / footage.count, 1.0))
     for status, count in tally.frames.items():
         if status != "ok":
             warnings.warn(

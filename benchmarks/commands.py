@@ -1,0 +1,146 @@
+"""What the commands cost around the detector: start-up, decoding, writing and memory.
+
+Usage: python benchmarks/commands.py [PART...] [--models DIR] [--scenes NAME...]
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from passerby.detector import Detector, TrainingSettings, train
+from passerby.generator import Clip
+from passerby.scenes import Camera, Footage, Scene
+from passerby.scenes.video_writer import VideoWriter
+from passerby.workflows.detection import detect_footage
+from trained import PASSERBY, SCENES, add_models_option, model_of
+
+FIRST = "pets09-s2l1"
+
+
+def first_line_s(*arguments: object, **environment: str) -> float:
+    start = time.perf_counter()
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([PASSERBY, *map(str, arguments)], env=os.environ | environment, **pipes) as process:
+        assert process.stdout.readline(), "the command failed"
+        elapsed_s = time.perf_counter() - start
+        process.kill()
+    return elapsed_s
+
+
+def measured(*arguments: object) -> tuple[float, np.ndarray]:
+    """A command's seconds, and its peak memory so far in MB at each twentieth of a second."""
+    start, peaks = time.perf_counter(), []
+    process = subprocess.Popen([PASSERBY, *map(str, arguments)], stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(IndexError):  # it has just ended
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            peaks.append(int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6)
+        time.sleep(0.05)
+    assert process.returncode == 0, "the command failed"
+    return time.perf_counter() - start, np.array(peaks)
+
+
+def start(options: argparse.Namespace, folder: Path) -> None:
+    detect = ("detect", model_of(FIRST, options.models), SCENES / FIRST / "test.mp4", "--out", "-")
+    print(f"--help: {statistics.median(first_line_s('--help') for _ in range(5)):.2f} s")
+    print(f"first detection: {statistics.median(first_line_s(*detect) for _ in range(5)):.2f} s")
+    print(f"first detection, compiling: {first_line_s(*detect, NUMBA_CACHE_DIR=str(folder)):.1f} s")
+
+
+def overlap(options: argparse.Namespace, folder: Path) -> None:
+    """Milliseconds a frame, after the first frame."""
+
+    def command_ms(model: Path, source: Path, video: Path | None = None) -> float:
+        times = []
+        note = lambda *_: times.append(time.perf_counter())  # noqa: E731
+        detect_footage(model, source, folder / "found.txt", video, progress=note)
+        return 1000 * (time.perf_counter() - times[0]) / (len(times) - 1)
+
+    print("| scene | detecting | decoding | both | ratio | with --video | peak MB | with --video |")
+    for name in options.scenes:
+        model, source = model_of(name, options.models), SCENES / name / "test.mp4"
+        detector, detect_ms = Detector.load(model), []
+        detector.warm_up()
+        with av.open(source) as container:
+            container.streams.video[0].codec_context.thread_count = 1
+            begun = time.perf_counter()
+            for frame in container.decode(video=0):
+                image, before = frame.to_ndarray(format="bgr24", threads=1), time.perf_counter()
+                detector.detect(image)
+                detect_ms.append(1000 * (time.perf_counter() - before))
+        alone = statistics.mean(detect_ms)
+        decoding = 1000 * (time.perf_counter() - begun) / len(detect_ms) - alone
+        both, filming = command_ms(model, source), command_ms(model, source, folder / "found.mp4")
+        command = ("detect", model, source, "--out", folder / "found.txt")
+        peaks = measured(*command)[1][-1], measured(*command, "--video", folder / "found.mp4")[1][-1]
+        cells = (
+            f"{alone:.1f} | {decoding:.1f} | {both:.1f} | {both / max(alone, decoding):.2f} | {filming:.1f}"
+        )
+        print(f"| {name} | {cells} | {peaks[0]:.0f} | {peaks[1]:.0f} |")
+
+
+def large(options: argparse.Namespace, folder: Path) -> None:
+    clip = Footage.open(SCENES / FIRST / "test.mp4")
+    with VideoWriter(folder / "4k.mp4", clip.fps, "ultrafast") as video:
+        for image in clip.read(range(40)):
+            video.write(cv2.resize(image, (3840, 2160)))
+    command = ("detect", model_of(FIRST, options.models), folder / "4k.mp4", "--out", folder / "found.txt")
+    for extra in ((), ("--video", folder / "found.mp4")):
+        seconds, peaks = measured(*command, *extra)
+        print(f"40 frames of 4K{' with --video' * bool(extra)}: {seconds:.1f} s, {peaks[-1]:.0f} MB")
+
+
+def long(_: argparse.Namespace, folder: Path) -> None:
+    """A generated clip of 320x240, over and over."""
+    clip = Clip.on_plaza(100, people=3, camera=Camera.from_pose((320, 240), 6.2, 21, 30))
+    (folder / "images").mkdir()
+    with VideoWriter(folder / "short.mp4", clip.fps) as video:
+        for index, frame in enumerate(clip):
+            video.write(frame.image)
+            cv2.imwrite(folder / f"images/{index}.jpg", frame.image)
+    train(Scene((folder / "short.mp4",), clip.camera), TrainingSettings(effort=0.25)).save(folder / "m.npz")
+    for index in range(len(clip), 50_000):
+        os.link(folder / f"images/{index % len(clip)}.jpg", folder / f"images/{index}.jpg")
+    with av.open(folder / "long.mp4", "w") as out:
+        for lap in range(100_000 // len(clip)):
+            with av.open(folder / "short.mp4") as source:
+                stream = (
+                    out.streams.video[0] if lap else out.add_stream_from_template(source.streams.video[0])
+                )
+                for packet in (each for each in source.demux(video=0) if each.size):
+                    shift = round(lap * len(clip) / clip.fps / packet.time_base)
+                    packet.stream, packet.pts, packet.dts = stream, packet.pts + shift, packet.dts + shift
+                    out.mux(packet)
+    for title, name in (("100,000 frames", "long.mp4"), ("50,000 images", "images")):
+        seconds, peaks = measured("detect", folder / "m.npz", folder / name, "--out", folder / "found.json")
+        print(
+            f"{title}: {seconds:.0f} s; {peaks[len(peaks) // 10]:.0f} MB after a tenth, {peaks[-1]:.0f} at the end"
+        )
+
+
+def demo(_: argparse.Namespace, folder: Path) -> None:
+    os.environ["NUMBA_CACHE_DIR"] = str(folder)
+    seconds, peaks = measured("demo", "--out", folder / "demo")
+    del os.environ["NUMBA_CACHE_DIR"]
+    print(f"demo, compiling: {seconds:.0f} s, {peaks[-1]:.0f} MB")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (start, overlap, large, long, demo)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
+    parser.add_argument("--scenes", nargs="+", default=sorted(scene.name for scene in SCENES.iterdir()))
+    add_models_option(parser)
+    options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its byte code
+    for name in options.parts or parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](options, Path(scratch))
