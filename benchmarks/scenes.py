@@ -31,9 +31,7 @@ def height_errors(camera: Camera, labels: Path) -> str:
 
 
 def main(folder: Path) -> None:
-    print(
-        "| scene | calibration | 12 people | no camera | its own estimate | seconds |\n|---|---|---|---|---|---|"
-    )
+    print("| scene | calibration | 12 people | no camera | reported | seconds |\n" + "|---" * 6 + "|")
     for scene in sorted(folder.iterdir()):
         clip, labels, calibration = (
             Footage.open(scene / "train.mp4"),

@@ -3,12 +3,15 @@
 import inspect
 import re
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import wraps
+from functools import cache, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from .progress import progress_bar
 
 if TYPE_CHECKING:
     from ..scenes import Scene
@@ -60,16 +63,21 @@ class SceneOptions:
     def open(self, out: Path, size: str | None = None) -> "Scene":
         """The scene. A stream is first recorded beside `out`; `size` (WxH) stands in for footage."""
         from ..scenes import CameraSpec, open_scene
-        from .progress import progress_bar
 
         same = ("people", "height", "tilt", "fov", "roll", "fisheye", "unit")
         camera = CameraSpec.checked(
             {name: getattr(self, name) for name in same}
             | {"calibration": self.camera or (), "calibration_size": parse_size(self.calibration_size)}
         )
-        with progress_bar() as progress:
+        with ExitStack() as stack:
+            bar = cache(lambda: stack.enter_context(progress_bar()))  # shown only if a stream is recorded
             return open_scene(
-                self.footage or (), camera, parse_size(size), out, self.sample_seconds, progress
+                self.footage or (),
+                camera,
+                parse_size(size),
+                out,
+                self.sample_seconds,
+                lambda *step: bar()(*step),
             )
 
 

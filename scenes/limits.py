@@ -9,9 +9,9 @@ MAX_CLIPS = 1_000
 MAX_PEOPLE = 100_000
 MAX_POLYGONS = 1_000
 MAX_POLYGON_POINTS = 10_000
-MAX_CALIBRATION_BYTES = 1 << 20
-MAX_SETTINGS_BYTES = 4 << 20  # scene files and people files
-MAX_TABLE_BYTES = 512 << 20
+MAX_SETTINGS_BYTES = 1 << 20  # scene files and calibrations
+MAX_PEOPLE_BYTES = 4 << 20
+MAX_TABLE_BYTES = 256 << 20
 
 
 def check_frame_size(size: tuple[int, int], source: object) -> None:

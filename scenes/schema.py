@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterable
 from typing import Annotated, Any, Self
 
+import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from .errors import InputError
@@ -11,7 +12,10 @@ from .tables import column_name, parse_number
 
 
 def _decimal(value: Any) -> Any:
-    return parse_number(value) if isinstance(value, str) and parse_number(value) is not None else value
+    number = parse_number(value) if isinstance(value, str) else value
+    if isinstance(number, bool) or not isinstance(number, int | float | np.number) or not abs(number) < 1e9:
+        raise ValueError("must be a number of ordinary size")
+    return number
 
 
 def as_list(value: Any) -> Any:
@@ -19,7 +23,7 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-Number = Annotated[float, BeforeValidator(_decimal), Field(allow_inf_nan=False, gt=-1e9, lt=1e9)]
+Number = Annotated[float, BeforeValidator(_decimal)]
 Side = Annotated[int, Field(gt=0, lt=1_000_000)]
 
 

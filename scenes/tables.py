@@ -133,7 +133,11 @@ def read_table(path: str | Path, max_bytes: int = MAX_TABLE_BYTES) -> Table:
     header, start = _header_and_start(top, separator)
     if start == len(top) > 3:
         raise InputError(f"{path}: has no rows of numbers near its start, so it is not a table")
-    kept = [number for number in filled[start:] if lines[number].lstrip()[0] != "#"]
+    kept = [
+        number
+        for number in filled[start:]
+        if not ("#" in lines[number] and _is_comment(lines[number], separator))
+    ]
     rows = [lines[number].rstrip(separator + " ") for number in kept]
     widths = np.array([_width(row, separator) for row in rows], np.int64)
     width = len(header) or (int(widths[0]) if rows else 0)
@@ -157,6 +161,16 @@ def _width(row: str, separator: str) -> int:
     return len(_split(row, separator)) if separator == " " or '"' in row else row.count(separator) + 1
 
 
+def _is_comment(line: str, separator: str) -> bool:
+    """A line that starts with #, unless it is a row whose first cell does, such as a spreadsheet's #N/A."""
+    line = line.lstrip()
+    if not re.match(r"#\S", line):
+        return line.startswith("#")
+    first, *others = _split(line, separator)
+    numbers = sum(parse_number(cell) is not None for cell in others)
+    return parse_number(first[1:]) is not None or numbers <= len(others) / 2
+
+
 def _has_decimal_comma(cell: str) -> bool:
     return "," in cell and not _THOUSANDS.fullmatch(cell)
 
@@ -165,7 +179,7 @@ def _share_of_numbers(line: str, separator: str) -> float:
     """The share of a line's cells that are numbers; 0 for a title, a header or a comment."""
     cells = [cell for cell in _split(line, separator) if cell.strip()]
     count = sum(parse_number(cell) is not None for cell in cells)
-    return count / len(cells) if count >= max(2, len(cells) / 2) and line.lstrip()[0] != "#" else 0.0
+    return count / len(cells) if count >= max(2, len(cells) / 2) and not _is_comment(line, separator) else 0.0
 
 
 def _fit(lines: list[str], separator: str) -> tuple[float, bool]:

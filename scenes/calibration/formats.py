@@ -13,7 +13,7 @@ import numpy as np
 from ..errors import InputError
 from ..files import read_text
 from ..geometry.lens import Lens
-from ..limits import MAX_CALIBRATION_BYTES
+from ..limits import MAX_SETTINGS_BYTES
 from ..tables import parse_number, read_table
 from .tsai import tsai_camera
 
@@ -24,7 +24,7 @@ _DISTORTION = ("distortioncoefficients", "distcoeffs", "distcoeff", "distortion"
 _ROTATION = ("rvec", "rotationvector", "rotationmatrix", "rotation", "r")
 _TRANSLATION = ("tvec", "translationvector", "translation", "t")
 _HOMOGRAPHY = ("homography", "homographymatrix", "h")
-_MAX_NESTING = 20
+_MAX_NESTING, _MAX_VALUES = 20, 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ def read_calibration(paths: Sequence[Path]) -> Calibration:
     """The parts of one camera, from one file or from several that each hold another part."""
     whole = Calibration()
     for path in paths:
-        text = read_text(path, MAX_CALIBRATION_BYTES).strip()
+        text = read_text(path, MAX_SETTINGS_BYTES).strip()
         try:
             part = _parse(path, text)
         except InputError as error:
@@ -67,7 +67,7 @@ def _parse(path: Path, text: str) -> Calibration:
         return _from_ci(text)
     if re.search(r"""^[ \t{]*["']?[a-z]\w*["']?[ \t]*:(?=[ \t]*($|[\[{!]))""", text, re.I | re.M):
         return _from_named(_yaml_values(text))
-    if len(re.findall(r"[0-9][0-9.e+-]*", text)) >= 9 and (table := read_table(path)).width in (3, 9):
+    if len(re.findall(r"[0-9][0-9.e+-]*", text)) >= 6 and (table := read_table(path)).width in (3, 9):
         return Calibration(homography=_homography(table.numbers()))
     raise InputError(f"is not a calibration that can be read ({_KINDS})")
 
@@ -95,11 +95,11 @@ def _yaml_values(text: str) -> dict[str, Any]:
 
     text, depth = re.sub(r"^%YAML.*", "", text).replace("\t", " "), 0
     try:
-        for event in yaml.parse(text, yaml.BaseLoader):
+        for count, event in enumerate(yaml.parse(text, yaml.CBaseLoader)):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > _MAX_NESTING:
-                raise InputError("is nested too deeply for a calibration")
-        documents = [found for found in yaml.load_all(text, yaml.BaseLoader) if isinstance(found, dict)]
+            if depth > _MAX_NESTING or count > _MAX_VALUES:
+                raise InputError("is nested too deeply, or has too many values, for a calibration")
+        documents = [found for found in yaml.load_all(text, yaml.CBaseLoader) if isinstance(found, dict)]
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise InputError(f"is not well-formed YAML{f', at line {mark.line + 1}' if mark else ''}") from None

@@ -56,7 +56,7 @@ class CameraSpec(Settings):
         if not self.calibration:
             if extra := {"unit", "calibration_size"} & given:
                 raise ValueError(f"{min(extra)} is only for a calibration file")
-            if self.fov is None and ({"tilt", "distortion", "fisheye"} & given):
+            if self.fov is None and ({"tilt", "distortion"} & given):
                 raise ValueError("the field of view (fov) is missing; give it, or the lens's calibration")
         return self
 
@@ -117,7 +117,12 @@ class CameraSpec(Settings):
                     return seen(lens)
 
                 camera = self._place(known, lens, frame, people) or fit_camera(
-                    frame, *people(), lens=lens, height_m=self.height, pixel_aspect=pixel_aspect
+                    frame,
+                    *people(),
+                    lens=lens,
+                    height_m=self.height,
+                    pixel_aspect=pixel_aspect,
+                    fisheye=self.fisheye,
                 )
             check_sees_people(camera)
         except InputError as error:

@@ -29,7 +29,6 @@ class _Problem:
     heads: np.ndarray
     feet: np.ndarray
     upright: bool
-    spread: float
     height_m: float | None
 
     def lens(self, unknowns: np.ndarray) -> Lens:
@@ -55,9 +54,9 @@ class _Problem:
         """Numbers whose squares sum to -2 ln of the posterior."""
         along, across, lengths = self.misses(unknowns)
         click = _CLICK_ERROR * max(self.usual_lens.size)
-        along = along / np.hypot(self.spread * lengths, click)
+        along = along / np.hypot(_STATURE_SPREAD * lengths, click)
         # A box says nothing of lean, except that a person who leans far would not have been boxed so.
-        lean = 0.5 if self.upright else _LEAN_SPREAD * self.spread / _STATURE_SPREAD
+        lean = 0.5 if self.upright else _LEAN_SPREAD
         across = across / np.hypot(lean * lengths, click)
         squared = along**2 + across**2 + 1e-12
         weight = np.sqrt(
@@ -112,15 +111,15 @@ def fit_camera(
     heads_px: ArrayLike,
     feet_px: ArrayLike,
     lens: Lens | None = None,
-    spread: float = _STATURE_SPREAD,
     height_m: float | None = None,
     pixel_aspect: float = 1.0,
+    fisheye: bool = False,
 ) -> Camera:
     """The camera that best explains people of average height with (n, 2) heads and feet in a frame of `size`.
 
     A few wrong people do no harm. If every head is straight above its feet, they are taken for the
     centre lines of boxes, and only their heights count. `lens` and the camera's `height_m` are kept if
-    given. `spread` is the relative scatter expected of the people's heights.
+    given. Otherwise the lens is a fisheye if `fisheye` says so, or if the people's lean plainly does.
     """
     heads, feet = np.asarray(heads_px, float).reshape(-1, 2), np.asarray(feet_px, float).reshape(-1, 2)
     usable = np.isfinite(heads + feet).all(axis=1) & (np.hypot(*(heads - feet).T) >= 1)
@@ -134,17 +133,13 @@ def fit_camera(
     if upright and np.median(heads[:, 1] - feet[:, 1]) > 0:
         raise InputError("the heads are below the feet: are the two swapped?")
 
-    usual_fov = 2 * math.degrees(
-        math.atan(min(size[0] * pixel_aspect / size[1], 1) * math.tan(math.radians(55 / 2)))
+    half = math.atan(min(size[0] * pixel_aspect / size[1], 1) * math.tan(math.radians(55 / 2)))
+    ordinary = Lens.from_fov(size, max(2 * math.degrees(half), 1), pixel_aspect=pixel_aspect)
+    wide = Lens.from_fov(size, 170, fisheye=True, pixel_aspect=pixel_aspect)
+    lenses = (
+        [lens.resized(size)] if lens else [wide] if fisheye else [ordinary] if upright else [ordinary, wide]
     )
-    usual_lens = (
-        lens.resized(size) if lens else Lens.from_fov(size, max(usual_fov, 1), pixel_aspect=pixel_aspect)
-    )
-    problem = _Problem(usual_lens, lens is not None, heads, feet, upright, spread, height_m)
-    cost, unknowns = problem.solve()
-    if lens is None and not upright:
-        fisheye = replace(problem, usual_lens=Lens.from_fov(size, 170, True, pixel_aspect=pixel_aspect))
-        fisheye_cost, fisheye_unknowns = fisheye.solve()
-        if fisheye_cost + _FISHEYE_COST < cost:
-            return fisheye.camera(fisheye_unknowns)
-    return problem.camera(unknowns)
+    problems = [_Problem(each, lens is not None, heads, feet, upright, height_m) for each in lenses]
+    costs, solutions = zip(*(problem.solve() for problem in problems), strict=True)
+    best = int(np.argmin(np.add(costs, [_FISHEYE_COST * each.fisheye for each in lenses])))
+    return problems[best].camera(solutions[best])

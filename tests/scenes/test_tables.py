@@ -20,7 +20,7 @@ SAVED = {
     "title": "North gate, 2024,,\n,,,\n" + CLEAN,
     "units": HEADER + "px,px,px,px\n" + ROWS,
     "empty rows": CLEAN.replace("\n", ",\n\n,,,,\n"),
-    "comments": "# " + CLEAN + "# 9,9,9,9\n",
+    "comments": "# " + CLEAN + "# 9,9,9,9\n#9,9,9,9\n#done\n",
     "other columns": 'who,foot_x,foot_y,head_x,head_y\n"Doe, J",3,4,1.5,2\n,7,-8.25,5,6\n',
 }
 
@@ -46,6 +46,7 @@ def test_every_form_reads_the_same(saved, form):
         (HEADER, "not 0"),
         (CLEAN + "1,2,x,4", "line 4, foot_x: 'x' is not"),
         (HEADER + "1,x,y,z\n" + ROWS, "line 2, head_y"),
+        (HEADER + "#N/A,2,3,4\n" + ROWS, "line 2, head_x: '#N/A'"),
         (CLEAN + "1,2,3", "line 4, foot_y: a number is missing"),
         (CLEAN + "1,2,inf,4", "not a finite number"),
         (CLEAN + "1,5,2,3,4", "line 4: has 5 columns"),

@@ -120,7 +120,7 @@ def test_ros_fisheye(solve):
         ([examples.ci().replace("RotationW", "W")], {}, "RotationW is missing"),
         ([examples.ros().replace("700.0,", "", 1)], {}, "must hold 9 numbers"),
         (["1 2 3\n2 4 6\n0 0 1"], {}, "singular"),
-        (["a: " + "[" * 5000], {}, "nested too deeply"),
+        (["a: " + "[" * 50 + "]" * 50], {}, "nested too deeply"),
         ([" " * 2**21], {}, "past the limit"),
         ([examples.ros(), examples.ros()], {}, "so does an earlier"),
         ([examples.tsai()], {"height": 3, "tilt": 9}, "already gives the pose"),

@@ -42,6 +42,13 @@ def test_what_is_known_is_kept():
     assert found.tilt_deg == pytest.approx(60, abs=1)
 
 
+def test_a_narrow_fisheye_has_to_be_declared():
+    true = Camera.from_pose(SIZE, 4, 35, 70, fisheye=True)
+    people = standing_people(true, 8, np.random.default_rng(0))
+    assert not fit_camera(SIZE, *people).lens.fisheye
+    assert fit_camera(SIZE, *people, fisheye=True).lens.fisheye
+
+
 def test_size_error_tells_the_scatter():
     rng = np.random.default_rng(4)
     heads, feet = standing_people(VIEWS["high"], 300, rng)
