@@ -5,9 +5,10 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 from html import escape
+from itertools import chain
 from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TextIO
 
 import cv2
 import numpy as np
@@ -110,10 +111,13 @@ def spreadsheet_text(text: str) -> str:
 def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write a table atomically. Numbers stay numbers, and text stays text."""
     with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8", errors="replace") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(spreadsheet_text, header))
-        for row in rows:
-            writer.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row)
+        write_rows(file, header, rows)
+
+
+def write_rows(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    for row in chain([header], rows):
+        writer.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row)
 
 
 def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

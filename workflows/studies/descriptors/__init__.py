@@ -1,0 +1,1 @@
+"""Image descriptors side by side, under the same classifiers and splits."""

@@ -1,0 +1,1 @@
+"""How learners fare when some of the negatives are people."""
