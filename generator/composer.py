@@ -1,12 +1,15 @@
 """Rendered people on a real background, with everything that is known about them."""
 
+import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from ..scenes import Camera, InputError
+from ..scenes.geometry.areas import rescaled
 from .ambience import Ambience
 from .body.catalogue import Catalogue, Outfits
 from .body.fabrics import patterns
@@ -32,7 +35,7 @@ class ComposedFrame:
 
     image: np.ndarray  # (h, w, 3) BGR uint8
     person: np.ndarray  # (h, w) int16: who is seen at each pixel, with what they carry; -1 for nobody
-    part: np.ndarray  # (h, w) int8 index into PARTS; -1 for nobody
+    part: np.ndarray  # (h, w) int8 index into PARTS; 19 for what is held, -1 for nobody
     depth: np.ndarray  # (h, w) float32 metres from the camera to people and occluders; infinite elsewhere
     boxes: np.ndarray  # (n, 4) x1 y1 x2 y2 of the whole clothed body, unclipped, without what it carries
     visibility: np.ndarray  # (n,) share of the person that is in the frame and not hidden
@@ -72,10 +75,34 @@ class Composer:
         smooth_px: float = Shot.smooth_px,
     ):
         self.camera, self.ambience, self.population = camera, ambience, population
-        self._render, self._smooth_px = open_renderer(renderer), smooth_px
+        self._renderer, self._smooth_px, self._polygons = renderer, smooth_px, occluders
+        self._render = open_renderer(renderer)
         self._walkable, self._places = walkable, None
         self._occluders = _occluder_depth(camera, occluders) if len(occluders) else None
         self._patterns = patterns(population.textures)
+
+    def resized(self, size: tuple[int, int]) -> "Composer":
+        """The same for smaller pictures of the scene, in which blur and noise have shrunk too."""
+        zoom, was = size[0] / self.camera.width, self.ambience
+        ambience = replace(was, blur_px=was.blur_px * zoom, noise=was.noise * zoom**0.5, quality=None)
+        polygons = [rescaled(polygon, self.camera.size, size) for polygon in self._polygons]
+        return Composer(
+            self.camera.resized(size),
+            ambience,
+            self.population,
+            self._renderer,
+            self._walkable,
+            polygons,
+            self._smooth_px,
+        )
+
+    @cached_property
+    def fingerprint(self) -> bytes:
+        """Differs between composers that draw differently."""
+        digest = hashlib.sha256(repr((self.camera.to_dict(), self.ambience, self.population)).encode())
+        for array in (self._walkable, self._patterns, self.population.motions, *self._polygons):
+            digest.update(b"" if array is None else np.asarray(array).tobytes())
+        return digest.digest()
 
     def places(self, feet_px: np.ndarray | None = None) -> Places:
         if feet_px is not None:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from ..scenes import PERSON_HEIGHT_M, Camera, InputError
 from .body.gait import Gaits
 from .body.people import Crowd, People
+from .body.skeleton import PARTS, joint_positions
 
 MAX_PEOPLE = 1000  # in one frame
 SMALLEST_PX = 20
@@ -43,6 +45,14 @@ class Population:
             if not 0 <= getattr(self, name) <= 1:
                 raise InputError(f"the share of {name} must lie between 0 and 1")
 
+    @cached_property
+    def _room_m(self) -> float:
+        """Captured motion may fling the limbs further than walking does."""
+        if self.motions is None:
+            return ELBOW_ROOM_M
+        joints = joint_positions(np.full((len(self.motions), len(PARTS), 3), self.heights_m[1]), self.motions)
+        return max(ELBOW_ROOM_M, 2 * float((np.abs(joints[..., :2]) - (0.2, 0)).max()) + 0.1)
+
     def individuals(self, pace: np.ndarray, rng: np.random.Generator) -> tuple[People, Gaits]:
         """A person for each `pace` (see `Gaits.draw`), and their manner."""
         if self.look == "silhouette":
@@ -64,7 +74,7 @@ class Population:
             while len(wanted) < count - len(spots):
                 wanted += self._group(places.ground[rng.integers(len(places.ground))], rng)
             candidates = np.reshape(wanted, (-1, 4))
-            spots = _keep_apart(spots, candidates[places.admit(candidates[:, :2])])[:count]
+            spots = _keep_apart(spots, candidates[places.admit(candidates[:, :2])], self._room_m)[:count]
             if len(spots) == count:
                 break
         people, gaits = self.individuals(spots[:, 3], rng)
@@ -90,7 +100,7 @@ class Population:
                 ahead, aside = rng.uniform(0.7, 1.0), (member - 1.3) * 0.9
                 turned = math.atan2(-aside, 0.4 - ahead)
             else:
-                aside = (3 - 2 * member) * rng.uniform(ELBOW_ROOM_M, 0.85)
+                aside = (3 - 2 * member) * (self._room_m + rng.uniform(0, 0.23))
                 ahead, turned = rng.normal(0, 0.2), rng.normal(0, 0.08)
             cos, sin = math.cos(heading), math.sin(heading)
             members.append(
@@ -99,13 +109,13 @@ class Population:
         return members
 
 
-def _keep_apart(settled: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+def _keep_apart(settled: np.ndarray, candidates: np.ndarray, room_m: float) -> np.ndarray:
     """`settled`, and each candidate who touches nobody before them. A person's room is a row of three discs
     along their heading, as long as their stride."""
     spots = np.concatenate([settled, candidates])
     reach = 0.04 + 0.2 * spots[:, 3:]
     discs = (spots[:, 0] + 1j * spots[:, 1])[:, None] + np.exp(1j * spots[:, 2:3]) * reach * [-1, 0, 1]
-    clash = (np.abs(discs[len(settled) :, None, :, None] - discs[:, None]) < ELBOW_ROOM_M).any(axis=(2, 3))
+    clash = (np.abs(discs[len(settled) :, None, :, None] - discs[:, None]) < room_m).any(axis=(2, 3))
     kept = np.arange(len(spots)) < len(settled)
     for index, others in enumerate(clash, len(settled)):
         kept[index] = not (others & kept).any()

@@ -34,14 +34,6 @@ class Paint:
         )
         return colour
 
-    def texture(self) -> np.ndarray:
-        """The whole surface, unlit, as a BGR picture for the texture coordinates of `Mesh.triangles`."""
-        rows, columns = self.slots.shape
-        ring = np.minimum((np.arange(rows) + 0.5) * len(self.levels) / rows, len(self.levels) - 1.001)
-        turn = (np.arange(columns) + 0.5) / columns
-        surface = np.stack(np.broadcast_arrays(ring[:, None], turn, 1), axis=-1)
-        return self.at(surface.astype(np.float32))[..., :3]
-
 
 def lay_patches(levels: np.ndarray, reach: np.ndarray, patches: np.ndarray, detail: int) -> np.ndarray:
     """`Paint.slots` from patches (k, 6), in order, each on the rings that `reach` (k, rings) marks.

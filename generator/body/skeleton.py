@@ -32,6 +32,7 @@ _PARTS, _KEYPOINTS = _both_sides(BODY["parts"]), _both_sides(BODY["keypoints"])
 
 PARTS = tuple(_PARTS)  # parents come before their children
 PART = {name: index for index, name in enumerate(PARTS)}
+HELD = len(PARTS)  # stands for a part where a bag in the hand or an umbrella is seen
 PARENTS = np.array([PART.get(parent, -1) for parent, _ in _PARTS.values()])
 JOINTS = np.array([place for _, place in _PARTS.values()])  # (19, 3) at rest, in statures
 KEYPOINTS = tuple(_KEYPOINTS)

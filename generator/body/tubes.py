@@ -1,12 +1,12 @@
 """Surfaces made of tubes: runs of elliptical rings, each joined to the next by a band of quads."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...scenes.kernels import kernel
-from .skeleton import PART, mirrored
+from .skeleton import HELD, PART, mirrored
 
 SIDES = 10  # vertices a ring; the first is at the back, the middle one at the front
 _ANGLES = np.linspace(-np.pi, np.pi, SIDES, endpoint=False)
@@ -24,6 +24,7 @@ class Tubes:
     openness: np.ndarray  # (r, SIDES) share of the light that reaches each vertex
     level: np.ndarray  # coordinate along the tube, by which shapes and paint are placed
     parts: np.ndarray  # (r, 2) the ring's own part, and the second that it follows
+    labels: np.ndarray  # the own part, or HELD
     blend: np.ndarray  # the second part's share
     joined: np.ndarray  # whether a band leads to the next ring
     optional: np.ndarray
@@ -65,6 +66,7 @@ def _tube(name: str, entry: dict[str, Any], mirror: bool) -> dict[str, np.ndarra
         "openness": (1 - entry.get("shaded", 0) * inward**2).astype(np.float32),
         "level": centre[:, 0 if lying else 2],
         "parts": np.array(parts),
+        "labels": np.where(entry.get("held", False), HELD, np.array(parts)[:, 0]),
         "blend": np.array([ring[7] if len(ring) > 7 else 0.0 for ring in rings]),
         "joined": np.arange(count) < count - 1,
         **{flag: np.full(count, entry.get(flag, False)) for flag in ("optional", "draped", "carried")},
@@ -117,19 +119,35 @@ class Mesh:
     def span(self, figure: int) -> slice:
         return slice(self.starts[figure], self.starts[figure + 1])
 
-    def triangles(self, figure: int) -> tuple[np.ndarray, ...]:
-        """One figure as vertices, normals, texture coordinates (origin at the bottom left, as in OpenGL),
-        faces, and each face's part."""
-        span = self.span(figure)
-        rings, around = self.rings[span], np.arange(SIDES + 1)
-        rows = 1 - np.arange(len(rings)) / len(rings)
-        uv = np.stack(np.meshgrid(around / SIDES, rows), axis=-1)
-        bands = np.flatnonzero(self.tubes.joined[rings])
-        corners = (bands[:, None] * (SIDES + 1) + around[:-1]).reshape(-1, 1)
-        faces = (corners + np.array([0, 1, SIDES + 1, 1, SIDES + 2, SIDES + 1])).reshape(-1, 3)
-        vertices, normals = (a[span][:, around % SIDES].reshape(-1, 3) for a in (self.vertices, self.normals))
-        parts = np.repeat(self.tubes.parts[rings[bands], 0], 2 * SIDES)
-        return vertices, normals, uv.reshape(-1, 2), faces, parts
+    def triangles(self, figure: int, split: int = 1) -> "Triangles":
+        """One figure's surface, with each quad split that many times each way."""
+        span, columns = self.span(figure), SIDES * split
+        rings = self.rings[span]
+        along, around = np.arange((len(rings) - 1) * split + 1) / split, np.arange(columns) / split
+        down = np.maximum(1 - np.abs(along[:, None] - np.arange(len(rings))), 0)
+        round_ = np.maximum(1 - np.abs((around[:, None] - np.arange(SIDES) + 1) % SIDES - 1), 0)
+        vertices, normals = (
+            (round_ @ np.tensordot(down, each[span], 1)).reshape(-1, 3)
+            for each in (self.vertices, self.normals)
+        )
+        rows = np.flatnonzero(np.repeat(self.tubes.joined[rings], split))
+        here, following = (rows[:, None] * columns + np.roll(np.arange(columns), -k) for k in (0, 1))
+        corners = [here, following, here + columns, following, following + columns, here + columns]
+        surface = np.stack(
+            np.broadcast_arrays(along.clip(0, along[-1] - 0.01)[:, None], around / SIDES, 1), -1
+        )
+        labels = np.repeat(self.tubes.labels[rings[rows // split]], 2 * columns)
+        return Triangles(
+            vertices, normals, surface.astype(np.float32), np.stack(corners, -1).reshape(-1, 3), labels
+        )
+
+
+class Triangles(NamedTuple):
+    vertices: np.ndarray  # (v, 3)
+    normals: np.ndarray  # (v, 3)
+    surface: np.ndarray  # (rows, columns, 3): the vertices as `Paint.at` wants them
+    faces: np.ndarray  # (f, 3), anticlockwise from outside
+    labels: np.ndarray  # (f,) see `Tubes.labels`
 
 
 @kernel

@@ -9,4 +9,9 @@ def open_renderer(name: str) -> Renderer:
         from .raster import render
 
         return render
+    if name == "pyrender":
+        from .gl import check_gl, render
+
+        check_gl()
+        return render
     raise InputError(f"unknown renderer {name!r}; choose numba or pyrender")

@@ -21,7 +21,7 @@ _FOLD_ENTRIES = int(0.03 / _STEP_M) << _TRIANGLE_BITS  # and how much nearer it 
 def render(shot: Shot, paint: Callable[[int], Paint]) -> Iterator[Sprite]:
     mesh = shot.mesh
     shade = shot.light.shade(mesh.normals) * mesh.tubes.openness[mesh.rings]
-    joined, parts = mesh.tubes.joined[mesh.rings], mesh.tubes.parts[mesh.rings, 0]
+    joined, parts = mesh.tubes.joined[mesh.rings], mesh.tubes.labels[mesh.rings]
     sunward = (shot.camera.rotation @ shot.light.direction)[:2]
     sunward, dimming = sunward / (np.hypot(*sunward) + 0.1), 0.2 + 0.4 * shot.light.direct
     for figure, corner, (width, height), samples in shot.windows():

@@ -1,0 +1,135 @@
+"""Real frames without their real people, and the ground that those people showed to be walkable."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ..scenes import Camera, background_plate
+from ..scenes.footage import scaled
+from ..scenes.footage.movers import moving_masks, working_size
+
+_MARGIN = np.array([-0.22, -0.08, 0.22, 0.1])  # round a person's box, in its width and height
+_FEWEST_VIEWS = 2  # frames that must show a pixel free of people
+_BUSY = 0.45  # share of frames in which a pixel differs from the plate, above which the plate is not to be trusted
+_WALK_RADIUS_M, _WALK_JOIN_M = 0.5, 3.0
+_FEWEST_FEET = 8
+
+
+class Doubt(NamedTuple):
+    """A reason to think that a background still holds someone, and where: x1 y1 x2 y2."""
+
+    why: str
+    box: tuple[int, ...]
+
+
+def box_mask(boxes: np.ndarray, size: tuple[int, int], zoom: float = 1.0) -> np.ndarray:
+    """A uint8 mask of `size` that covers the people in (n, 4) `boxes`, which are multiplied by `zoom`."""
+    mask = np.zeros(size[::-1], np.uint8)
+    padded = boxes + np.tile(boxes[:, 2:] - boxes[:, :2], 2) * _MARGIN
+    for x1, y1, x2, y2 in (padded * zoom).clip(0).astype(int).tolist():
+        mask[y1 : y2 + 1, x1 : x2 + 1] = 1
+    return mask
+
+
+def paint_out(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """`image` with what `mask` covers filled in from its surroundings."""
+    if not mask.any():
+        return image
+    width, height = image.shape[1::-1]
+    zoom = min(1, 320 / max(width, height))
+    small = max(round(width * zoom), 1), max(round(height * zoom), 1)
+    hole = (scaled(mask * np.uint8(255), small) > 0).view(np.uint8)
+    filled = cv2.resize(cv2.inpaint(scaled(image, small), hole, 4, cv2.INPAINT_TELEA), (width, height))
+    return _blend(filled, image, mask, 3)
+
+
+def _blend(over: np.ndarray, under: np.ndarray, mask: np.ndarray, feather_px: int) -> np.ndarray:
+    """All of `over` where the mask is, fading out beyond it."""
+    side = 2 * feather_px + 1
+    share = cv2.blur(cv2.dilate(mask, np.ones((side, side), np.uint8)).astype(np.float32), (side, side))
+    return cv2.blendLinear(over, under, share, 1 - share)
+
+
+@dataclass(frozen=True, eq=False)
+class Clearing:
+    """Frames (n, h, w, 3) of one clip, the boxes of the people in each, and the plate of what is behind them."""
+
+    frames: np.ndarray
+    people: Sequence[np.ndarray]
+    plate: np.ndarray
+    doubts: tuple[Doubt, ...]
+
+    @classmethod
+    def of(cls, frames: np.ndarray, people: Sequence[np.ndarray]) -> "Clearing":
+        """Each pixel of the plate is its median over the frames in which no box covers it. Where there are
+        none, as behind someone who never leaves, it is painted in."""
+        height, width = frames.shape[1:3]
+        hidden = np.array([box_mask(boxes, (width, height)) for boxes in people])
+        plate = np.empty_like(frames[0])
+        for top in range(0, height, 64):
+            rows = slice(top, top + 64)
+            # Hidden values are made black and white by turns, which leaves the median of the others in place.
+            extremes = np.cumsum(hidden[:, rows], axis=0, dtype=np.uint8) % 2 * np.uint8(255)
+            plate[rows] = background_plate(
+                np.where(hidden[:, rows, :, None].view(bool), extremes[..., None], frames[:, rows])
+            )
+        views = len(frames) - hidden.sum(axis=0, dtype=np.uint8)
+        # Seldom seen, a place has more likely been missed by the detector than left by its people.
+        unseen = (views < min(max(_FEWEST_VIEWS, len(frames) // 6), len(frames))).view(np.uint8)
+        plate = paint_out(plate, unseen)
+        size = working_size((width, height))
+        small = np.array([scaled(frame, size) for frame in frames])
+        busy = cv2.resize(moving_masks(small).mean(axis=0, dtype=np.float32), (width, height)) > _BUSY
+        doubts = _regions(unseen, "people who never left were painted out") + _regions(
+            busy.view(np.uint8), "people cover this place too often for it to be seen empty"
+        )
+        return cls(frames, people, plate, doubts)
+
+    def emptied(self, index: int) -> np.ndarray:
+        """A frame in its own light and with its own noise, but with the plate wherever anything has changed."""
+        frame, (height, width) = self.frames[index], self.plate.shape[:2]
+        size = working_size((width, height))
+        small, small_plate = scaled(frame, size), scaled(self.plate, size)
+        people = box_mask(self.people[index], size, size[0] / width)
+        gain = np.median((small[::6, ::6] + 4.0) / (small_plate[::6, ::6] + 4.0), axis=(0, 1))
+        change = cv2.blur(cv2.absdiff(small, cv2.transform(small_plate, np.diag(gain))).max(axis=2), (3, 3))
+        changed = (change > max(10, 3 * float(np.median(change[::4, ::4])))).view(np.uint8)
+        changed = cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
+        mask = cv2.morphologyEx(changed | people, cv2.MORPH_CLOSE, np.ones((15, 15), np.uint8))
+        mask = cv2.resize(mask, (width, height), interpolation=cv2.INTER_NEAREST)
+        return _blend(cv2.transform(self.plate, np.diag(gain)), frame, mask, round(5 * width / size[0]))
+
+
+def _regions(mask: np.ndarray, why: str) -> tuple[Doubt, ...]:
+    """A doubt for each patch of the mask that is large enough to be a good part of someone."""
+    patches = cv2.connectedComponentsWithStats(mask)[2][1:].tolist()
+    least = max(mask.size / 2500, 60)
+    return tuple(Doubt(why, (x, y, x + w, y + h)) for x, y, w, h, area in patches if area >= least)
+
+
+def walked_ground(camera: Camera, feet_px: np.ndarray) -> np.ndarray | None:
+    """A mask of the picture: the ground round the (n, 2) feet seen on it and between those near each other.
+
+    A foot with no others a step or more away is taken for a mistake. None if too few are left.
+    """
+    ground = camera.ground(feet_px[:: len(feet_px) // 1000 + 1])
+    ground = ground[np.isfinite(ground).all(axis=1)]
+    apart = np.linalg.norm(ground[:, None] - ground, axis=-1)
+    near = (apart > _WALK_RADIUS_M) & (apart < _WALK_JOIN_M)
+    trusted = np.flatnonzero(near.sum(axis=1) >= 2)
+    if len(trusted) < _FEWEST_FEET:
+        return None
+    mask = np.zeros(camera.size[::-1], np.uint8)
+    angles = np.linspace(0, 2 * np.pi, 8, endpoint=False)
+    disc = _WALK_RADIUS_M * np.column_stack([np.cos(angles), np.sin(angles)])
+    for foot in trusted:
+        others = np.intersect1d(np.flatnonzero(near[foot]), trusted)
+        for other in others[:: len(others) // 6 + 1]:
+            outline = np.concatenate([ground[foot] + disc, ground[other] + disc])
+            pixels = camera.project(np.column_stack([outline, np.zeros(len(outline))]))
+            if (np.abs(pixels) < 1e5).all():
+                cv2.fillConvexPoly(mask, cv2.convexHull(pixels.round().astype(np.int32)), (1,))
+    return mask if mask.any() else None
