@@ -1,4 +1,4 @@
-"""`passerby generate` and `passerby body`."""
+"""`passerby generate`."""
 
 import re
 from pathlib import Path
@@ -92,23 +92,3 @@ def generate(
     )
     if doubtful := len(manifest["doubtful_images"]):
         say(f"{doubtful:,} of them may hold a real, unlabelled person; manifest.json says where and why.")
-
-
-def body(
-    out: Annotated[Path, typer.Option(metavar="FILE.glb", help="Where to write the binary glTF.")],
-    motion: Annotated[
-        Path | None, typer.Option(metavar="BVH", help="Pose it from this file, not the gait.")
-    ] = None,
-    phase: Annotated[
-        float, typer.Option(metavar="0..1", help="How far through the stride, or the file.")
-    ] = 0.0,
-    height: Annotated[float, typer.Option(metavar="M", help="Stature.")] = 1.719,
-    seed: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="A random, clothed person; else bare.")
-    ] = None,
-) -> None:
-    """Write the posed 19-part body as glTF, to look at."""
-    from ..generator.body.gltf import posed_body, write_gltf
-
-    write_gltf(posed_body(height, phase, motion, seed), out)
-    say(f"Wrote {out}")
