@@ -26,10 +26,16 @@ def overlaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def intersection(a: np.ndarray, i: int, b: np.ndarray, j: int) -> float:
+    """The area that `a[i]` and `b[j]` share."""
+    width = max(min(a[i, 2], b[j, 2]) - max(a[i, 0], b[j, 0]), 0.0)
+    return width * max(min(a[i, 3], b[j, 3]) - max(a[i, 1], b[j, 1]), 0.0)
+
+
+@kernel
 def overlap(a: np.ndarray, i: int, b: np.ndarray, j: int) -> float:
     """The intersection over union of `a[i]` and `b[j]`."""
-    width = max(min(a[i, 2], b[j, 2]) - max(a[i, 0], b[j, 0]), 0.0)
-    shared = width * max(min(a[i, 3], b[j, 3]) - max(a[i, 1], b[j, 1]), 0.0)
+    shared = intersection(a, i, b, j)
     both = (a[i, 2] - a[i, 0]) * (a[i, 3] - a[i, 1]) + (b[j, 2] - b[j, 0]) * (b[j, 3] - b[j, 1])
     return shared / max(both - shared, 1e-12)
 

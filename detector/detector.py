@@ -15,9 +15,8 @@ from .model import Model
 from .scanning.background import Background
 from .scanning.perspective import Perspective
 from .scanning.plan import WindowPlan
-from .scanning.scanner import Scanner
-from .scanning.suppression import leaders
-from .scanning.sweep import Sweep
+from .scanning.scanner import Scanner, probability
+from .scanning.tracks import Tracks
 from .settings import TrainingSettings
 
 
@@ -43,13 +42,12 @@ class Detector:
 
     def __init__(self, model: Model, threads: int | None = 1, min_score: float | None = None) -> None:
         self.model, self.min_score = model, min_score
-        self._perspective = Perspective(model.camera.resized(model.working_size))
+        self._perspective = Perspective(model.camera.resized(model.working_size), model.walkable)
         plan = WindowPlan.for_camera(self._perspective, model.smallest)
-        kind = model.settings.features
-        self._scanner = Scanner(self._perspective, Sweep(plan, model.coarse, kind), model.fine, kind)
+        self._scanner = Scanner(plan, model.coarse, model.fine, model.settings.features)
         self._background = Background(model.plates)
         self._pyramid = Pyramid(*model.working_size)
-        self._time_s: float | None = None
+        self.reset()
 
     @classmethod
     def load(cls, path: str | Path, threads: int | None = 1, min_score: float | None = None) -> "Detector":
@@ -79,7 +77,8 @@ class Detector:
         """Let the next frame start a new stream."""
         self._background.reset()
         self._scanner.sweep.forget()
-        self._time_s = None
+        self._tracks = Tracks(self.model.working_size)
+        self._time_s: float | None = None
 
     def warm_up(self) -> None:
         """Load or compile every kernel now, and `reset`."""
@@ -98,9 +97,8 @@ class Detector:
         if status != "ok":
             return Detections(np.zeros((0, 4)), np.zeros(0), np.zeros((0, 2)), status)
         fill(self._pyramid, image, self._background.plate, self._background.noise)
-        boxes, odds = self._scanner.scan(self._pyramid)
-        kept, _ = leaders(boxes, odds, 0.5, 200)
-        boxes, scores = boxes[kept], 1 / (1 + np.exp(-odds[kept].clip(-60, 60) / 4))
+        boxes, odds = self._tracks.follow(*self._scanner.scan(self._pyramid), elapsed_s)
+        scores = probability(odds)
         self._background.learn(image, self._pyramid, boxes[scores > 0.5], elapsed_s)
         wanted = scores >= (self.threshold if self.min_score is None else self.min_score)
         boxes, scores = boxes[wanted], scores[wanted]

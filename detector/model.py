@@ -31,6 +31,8 @@ class Model:
     fps: float
     plates: np.ndarray
     """(clips, h, w, 3) BGR, at the working size."""
+    walkable: np.ndarray
+    """A mask, for `Perspective`."""
     smallest: float
     """The size of the smallest window, in working pixels."""
     coarse: Stage
@@ -56,6 +58,7 @@ class Model:
         arrays = {
             "description": np.frombuffer(json.dumps(description).encode(), np.uint8),
             "plates": self.plates,
+            "walkable": self.walkable,
         }
         for name in _STAGES:
             stage: Stage = getattr(self, name)
@@ -120,12 +123,15 @@ def _read(archive: zipfile.ZipFile) -> Model:
         return Stage(Ensemble(nodes, leaves, floors), slopes, array(f"{name}_intercepts", np.float64, 4))
 
     plates = array("plates", np.uint8, None, None, None, 3)
+    walkable = array("walkable", np.uint8, None, None)
     check_frame_size((plates.shape[2], plates.shape[1]), "its plate")
     fps, smallest, threshold = (float(description[key]) for key in ("fps", "smallest", "threshold"))
     _require(len(plates) <= MAX_PLATES and min(plates.shape[1:3]) >= 32, "plates")
     _require(0 < fps < 1e6 and 16 <= smallest < 1e5 and 0 <= threshold <= 1, "description")
     stages = (stage(name, window) for name, window in _STAGES.items())
-    return Model(Camera.from_dict(description["camera"]), settings, fps, plates, smallest, *stages, threshold)
+    return Model(
+        Camera.from_dict(description["camera"]), settings, fps, plates, walkable, smallest, *stages, threshold
+    )
 
 
 def _require(condition: bool, part: str) -> None:

@@ -28,7 +28,7 @@ class TrainingSettings(BaseModel):
     harvest: bool = True
     """Whether real people whom a first detector is sure of are trained on too."""
     min_height_px: float | None = Field(None, ge=16)
-    """The smallest person to look for. By default 32 pixels, or a 24th of the frame's shorter side if more."""
+    """The smallest person to look for. By default 32 pixels, or an 18th of the frame's shorter side if more."""
 
     @classmethod
     def preset(cls, name: str = "default", **changes: Any) -> "TrainingSettings":

@@ -13,7 +13,7 @@ from ...scenes.kernels import kernel
 
 REJECTED = np.float32(-1e6)
 """The score of a sample that left the cascade early."""
-_BATCH = 64
+_BATCH = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +51,9 @@ class Ensemble:
 
     def score_at(self, values: np.ndarray, origins: np.ndarray) -> np.ndarray:
         """Score the samples that start at `origins` (int64) in contiguous uint8 `values`."""
-        scores = np.zeros(len(origins), np.float32)
-        alive = np.empty(_BATCH, np.uint32)
-        depth = self.leaves.shape[1].bit_length() - 1
-        _cascade(values.reshape(-1), origins, self.nodes, self.leaves, self.floors, depth, alive, scores)
+        scores = np.full(len(origins), REJECTED)
+        work, sums = np.empty((3, _BATCH), np.uint32), np.empty(_BATCH, np.float32)
+        _cascade(values.reshape(-1), origins, self.nodes, self.leaves, self.floors, work, sums, scores)
         return scores
 
     def score_rows(self, features: np.ndarray) -> np.ndarray:
@@ -81,32 +80,38 @@ def _cascade(
     nodes: np.ndarray,
     leaves: np.ndarray,
     floors: np.ndarray,
-    depth: int,
-    alive: np.ndarray,
+    work: np.ndarray,
+    sums: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    # A batch goes through one tree at a time and survivors are packed without a branch, so that the
+    # A batch goes down a tree one level at a time and survivors are packed without a branch, so that the
     # processor overlaps the samples' loads. Unsigned indices spare Numba's test for negative ones.
-    one, inner = np.uint64(1), np.uint64(nodes.shape[1])
-    for start in range(0, len(origins), _BATCH):
-        count = min(_BATCH, len(origins) - start)
+    index, inner = np.uint32, nodes.shape[1]
+    alive, starts, at = work[0], work[1], work[2]
+    for batch in range(0, len(origins), _BATCH):
+        count = min(_BATCH, len(origins) - batch)
         for i in range(count):
-            alive[i] = start + i
+            alive[i], starts[i], sums[i] = batch + i, origins[batch + i], 0
         for t in range(len(leaves)):
             tree, answers, floor = nodes[t], leaves[t], floors[t]
-            kept = 0
+            first, second, mask, cut = index(tree[0, 0]), index(tree[0, 1]), tree[0, 2], tree[0, 3]
             for i in range(count):
-                sample = alive[i]
-                origin = origins[sample]
-                node = np.uint64(0)
-                for _ in range(depth):
-                    first = np.int32(values[np.uint64(origin + tree[node, 0])])
-                    second = np.int32(values[np.uint64(origin + tree[node, 1])]) & tree[node, 2]
-                    node = node + node + one + np.uint64(first - second > tree[node, 3])
-                total = scores[sample] + answers[node - inner]
-                scores[sample] = total if total >= floor else REJECTED
-                alive[np.uint64(kept)] = sample
-                kept += total >= floor
-            count = kept
+                at[i] = 1 + (np.int32(values[starts[i] + first]) - (values[starts[i] + second] & mask) > cut)
+            passed = 1
+            while passed < inner:
+                for i in range(count):
+                    node, start = at[i], starts[i]
+                    first, second, mask = index(tree[node, 0]), index(tree[node, 1]), tree[node, 2]
+                    value = np.int32(values[start + first]) - (values[start + second] & mask)
+                    at[i] = 2 * node + 1 + (value > tree[node, 3])
+                passed = 2 * passed + 1
+            kept = np.uint64(0)
+            for i in range(count):
+                total = sums[i] + answers[index(at[i] - inner)]
+                alive[kept], starts[kept], sums[kept] = alive[i], starts[i], total
+                kept += np.uint64(total >= floor)
+            count = np.int64(kept)
             if count == 0:
                 break
+        for i in range(count):
+            scores[alive[i]] = sums[i]

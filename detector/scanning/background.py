@@ -2,7 +2,9 @@
 
 import cv2
 import numpy as np
+from numpy import add, maximum, minimum, subtract
 
+from ...scenes.kernels import kernel
 from ..features import Pyramid
 from .landmarks import Landmarks, Sighting
 from .light import fit_colours, middle
@@ -17,9 +19,15 @@ _PROTECTED_S = 3.0
 _MAP_LEVEL = 3
 
 
-def noise_of(differences: np.ndarray) -> int:
-    """The noise floor for `features.fill`, from sampled differences between a frame and its plate."""
-    return round(1.5 * middle(np.abs(differences).reshape(-1, 3).sum(axis=1)) / 3)
+def distance(a: np.ndarray, b: np.ndarray) -> float:
+    """The median difference of (n, 3) int16 colours, in grey levels."""
+    blue, green, red = np.abs(a - b).T
+    return middle(blue + green + red) / 3
+
+
+def noise_floor(usual_distance: float) -> int:
+    """For `features.fill`."""
+    return round(1.5 * usual_distance)
 
 
 class Background:
@@ -27,7 +35,11 @@ class Background:
         """`plates` are the (k, h, w, 3) plates of training, one for each clip."""
         self._trained = [(plate, Landmarks(plate)) for plate in plates]
         height, width = plates.shape[1:3]
-        self._probes = np.sort(np.random.default_rng(0).integers(0, height * width, _PROBES))
+        self._probes = np.sort(np.random.default_rng(0).integers(0, height * width, _PROBES))[:, None] * 3 + (
+            0,
+            1,
+            2,
+        )
         self.reset()
 
     def reset(self) -> None:
@@ -41,7 +53,7 @@ class Background:
         )
 
     def _probe(self, image: np.ndarray) -> np.ndarray:
-        return image.reshape(-1, 3)[self._probes].astype(np.int16)
+        return image.take(self._probes).astype(np.int16)
 
     def match(self, image: np.ndarray) -> tuple[str, np.ndarray, tuple[float, float]]:
         """The view's status, the frame moved into line with the plate, and the shift that this undid.
@@ -64,16 +76,14 @@ class Background:
             size = image.shape[1::-1]
             image = cv2.warpAffine(image, back, size, self.plate.copy(), borderMode=cv2.BORDER_TRANSPARENT)
         seen = self._probe(image)
-        differences = seen - self._probe(self.plate)
-        distance = middle(np.abs(differences).sum(axis=1)) / 3
-        if distance > 1.25 * self._settled + 1:
+        apart = distance(seen, self._probe(self.plate))
+        if apart > 1.25 * self._settled + 1:
             self._relight(seen)
-            differences = seen - self._probe(self.plate)
-            self._settled = middle(np.abs(differences).sum(axis=1)) / 3
-        elif distance < self._settled:
-            self._settled += 0.2 * (distance - self._settled)
+            self._settled = apart = distance(seen, self._probe(self.plate))
+        elif apart < self._settled:
+            self._settled += 0.2 * (apart - self._settled)
         # A floor that flickered between two values would make every tile look changed.
-        if abs((noise := noise_of(differences)) - self.noise) > 1:
+        if abs((noise := noise_floor(apart)) - self.noise) > 1:
             self.noise = noise
         return "ok", image, (x, y)
 
@@ -100,14 +110,14 @@ class Background:
         novel = pyramid.levels[min(_MAP_LEVEL, len(pyramid.levels) - 1)][..., 1] > 80
         unexplained = novel[free].mean() if novel.shape == free.shape and free.any() else 0
         rate = _SLOW + _FAST * max(unexplained - _USUALLY_UNEXPLAINED, 0)
-        step = (float(np.ceil(rate * min(elapsed_s, 2))),) * 4
-        nearer = cv2.min(cv2.max(image, cv2.subtract(self.plate, step)), cv2.add(self.plate, step))
-        mask = cv2.resize(free.view(np.uint8), image.shape[1::-1], interpolation=cv2.INTER_NEAREST)
-        cv2.copyTo(nearer, mask, self.plate)
+        steps = free * np.uint8(min(np.ceil(rate * min(elapsed_s, 2)), 255))
+        steps = np.pad(steps, ((0, 1), (0, 1)), "edge").repeat(3 << _MAP_LEVEL, axis=1)
+        _approach(self.plate.reshape(len(image), -1), image.reshape(len(image), -1), steps)
         # The hidden ground behind someone who stands still gets the light that the rest has drifted to.
         now = self._probe(self.plate)
-        if middle(np.abs(now - self._anchor).sum(axis=1)) > 3 * 4:
-            cv2.copyTo(cv2.transform(self.plate, fit_colours(self._anchor, now)[0]), 1 - mask, self.plate)
+        if distance(now, self._anchor) > 4:
+            hidden = cv2.resize((~free).view(np.uint8), image.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+            cv2.copyTo(cv2.transform(self.plate, fit_colours(self._anchor, now)[0]), hidden, self.plate)
             self._anchor = self._probe(self.plate)
         self._unsurveyed_s += min(elapsed_s, 1)
         if self._unsurveyed_s > _RESURVEY_S:
@@ -121,3 +131,14 @@ def _status(sighting: Sighting | None, image: np.ndarray) -> str:
     if sighting is None:
         return "blind" if coarse.max() < 8 else "ok"
     return "blind" if np.abs(cv2.Laplacian(coarse, cv2.CV_16S)).mean() < 4 else "moved"
+
+
+@kernel
+def _approach(plate: np.ndarray, image: np.ndarray, steps: np.ndarray) -> None:
+    """Move each byte of `plate` towards `image` by up to its step. A row of `steps` serves several."""
+    for y in range(len(plate)):
+        old, new, most = plate[y], image[y], steps[y >> _MAP_LEVEL]
+        for i in range(len(old)):
+            up = minimum(subtract(maximum(new[i], old[i]), old[i]), most[i])
+            down = minimum(subtract(old[i], minimum(new[i], old[i])), most[i])
+            old[i] = subtract(add(old[i], up), down)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ...scenes.kernels import kernel
+
 REACH = 10
 """The largest sway that is followed, in working pixels."""
 _GRID = (18, 24)
@@ -49,9 +51,11 @@ class Landmarks:
         return copy.copy(self)
 
     def _gradients(self, image: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-        green, at = image.reshape(-1)[1::3], self._points + (shifts @ (1, self._width))[:, None]
-        gradients = np.subtract(green[at + self._steps], green[at - self._steps], dtype=np.float32)
-        return gradients.clip(-_STEEPEST, _STEEPEST)
+        gradients = np.empty((len(shifts), len(self._points)), np.float32)
+        _gradients(
+            image.reshape(-1), 3 * self._points + 1, 3 * self._steps, shifts @ (3, 3 * self._width), gradients
+        )
+        return gradients
 
     def _compare(self, image: np.ndarray, shifts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         seen, scale = self._gradients(image, shifts), self._expected @ self._expected
@@ -77,3 +81,14 @@ class Landmarks:
 
 _CROSS = np.array([[0, 0], [-1, 0], [0, -1], [1, 0], [0, 1]])
 _SEARCH = np.mgrid[-REACH : REACH + 1, -REACH : REACH + 1].reshape(2, -1).T
+
+
+@kernel
+def _gradients(
+    image: np.ndarray, points: np.ndarray, steps: np.ndarray, shifts: np.ndarray, out: np.ndarray
+) -> None:
+    for i in range(len(points)):
+        for k in range(len(shifts)):
+            at = points[i] + shifts[k]
+            change = np.int32(image[np.uint64(at + steps[i])]) - np.int32(image[np.uint64(at - steps[i])])
+            out[k, i] = min(max(change, -_STEEPEST), _STEEPEST)

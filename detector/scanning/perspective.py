@@ -65,8 +65,10 @@ class Stance(NamedTuple):
 
 
 class Perspective:
-    def __init__(self, camera: Camera) -> None:
+    def __init__(self, camera: Camera, walkable: np.ndarray | None = None) -> None:
+        """`walkable` is a mask of the frame, at any size, of where feet may be. Its edges continue outwards."""
         self.camera = camera
+        self.walkable = np.ones((1, 1), np.uint8) if walkable is None else walkable
         self._step = max(camera.size) / _NODES
         self._margin = _MARGIN * max(camera.size)
         xs, ys = (np.arange(-self._margin, side + self._margin, self._step) for side in camera.size)
@@ -119,6 +121,15 @@ class Perspective:
         """The size of a usual person who stands at (n, 2) pixels; 0 off the ground."""
         return self._look_up(self._sizes, feet)[:, 0]
 
+    def walks(self, stance: Stance) -> np.ndarray:
+        """Whether each person stands on walkable ground, give or take a step."""
+        if self.walkable.size == 1:
+            return np.ones(len(stance.size), np.bool_)
+        steps = np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]])[:, None] * stance.size[:, None] / 10
+        shape = np.array(self.walkable.shape[::-1])
+        cells = ((stance.feet + steps) / self.camera.size * shape).clip(0, shape - 1).astype(np.intp)
+        return self.walkable[cells[..., 1], cells[..., 0]].any(axis=0)
+
     def misfit(self, stance: Stance, slack: float) -> np.ndarray:
         """ln of each size over the nearest usual one, when feet may be off by `slack` sizes."""
         feet, step = stance.feet, stance.down * (slack * stance.size)[:, None]
@@ -128,17 +139,14 @@ class Perspective:
     def ground(self, stance: Stance) -> np.ndarray:
         """(n, 2) metres. Near the horizon the feet say little of the distance, and the size decides."""
         feet = stance.feet
-        ends = self.camera.rays(np.stack([stance.centre, feet, feet + stance.down]))
-        angle = np.linalg.norm(ends[2] - ends[1], axis=1) * stance.size
-        away = (
-            ends[0, :, :2]
-            * (PERSON_HEIGHT_M / angle)[:, None]
-            * (ends[0, :, :2] ** 2).sum(axis=1)[:, None] ** 0.5
-        )
-        by_feet = self.camera.ground(feet)
-        believable = np.abs(np.log(stance.size / np.maximum(self.size_at(feet), 1e-3))) < 0.5
-        believable &= np.isfinite(by_feet[:, 0])
-        return np.where(believable[:, None], by_feet, self.camera.position[:2] + away)
+        places, usual = self.camera.ground(feet), self.size_at(feet)
+        far = ~((stance.size < 1.6 * usual) & (stance.size > 0.45 * usual) & np.isfinite(places[:, 0]))
+        if far.any():
+            rays = self.camera.rays(np.stack([stance.centre[far], stance.centre[far] + stance.down[far]]))
+            angle = np.linalg.norm(rays[1] - rays[0], axis=1) * stance.size[far]
+            away = PERSON_HEIGHT_M * np.linalg.norm(rays[0, :, :2], axis=1) / angle
+            places[far] = self.camera.position[:2] + rays[0, :, :2] * away[:, None]
+        return places
 
 
 @kernel

@@ -26,6 +26,7 @@ _MOST_WINDOWS = 400_000
 
 @dataclass(frozen=True, eq=False)
 class WindowPlan:
+    perspective: Perspective
     windows: Stance
     corners: np.ndarray
     """(windows, 2): the row and column of each window's first cell in the atlas."""
@@ -41,11 +42,9 @@ class WindowPlan:
         rows, columns = self.slots.max(axis=0) + 1
         return int(rows), int(columns)
 
-    def tile_bounds(self) -> np.ndarray:
-        """(tiles, 4) boxes around the pixels that each tile depends on."""
-        ends = np.array(list(itertools.product((-2, TILE[1] * CELL + 2), (-2, TILE[0] * CELL + 2))))
-        corners = self.grids[:, None, :2] + ends @ self.grids[:, 2:].reshape(-1, 2, 2)
-        return np.concatenate([corners.min(axis=1), corners.max(axis=1)], axis=1)
+    @property
+    def smallest(self) -> float:
+        return float(self.windows.size.min())
 
     @classmethod
     def for_camera(cls, perspective: Perspective, smallest: float) -> "WindowPlan":
@@ -77,7 +76,7 @@ class WindowPlan:
                 f"check its height, tilt and units ({perspective.camera.describe()})"
             )
         windows = Stance(*map(np.concatenate, zip(*stances, strict=True)))
-        return cls(windows, *map(np.concatenate, (corners, tiles, grids, slots)))
+        return cls(perspective, windows, *map(np.concatenate, (corners, tiles, grids, slots)))
 
 
 def _kinds(stance: Stance) -> np.ndarray:
@@ -118,7 +117,7 @@ def _lattice(perspective: Perspective, sheet: Stance) -> tuple[Stance, np.ndarra
     cells, stance = cells[inside], perspective.stance_at(middles[inside], sheet.size[0])
     misfit, doubt = perspective.misfit(stance, _FOOT_SLACK), min(perspective.camera.size_error, 0.15)
     possible = (misfit > _SHORTEST - doubt) & (misfit < _TALLEST + doubt)
-    possible &= (_kinds(stance) == _kinds(sheet)).all(axis=1)
+    possible &= (_kinds(stance) == _kinds(sheet)).all(axis=1) & perspective.walks(stance)
     cells = cells[possible]
     first = cells.min(axis=0, initial=1 << 20)
     grid[:2] += first @ steps

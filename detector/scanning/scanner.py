@@ -3,44 +3,81 @@
 import numpy as np
 
 from ..boosting import REJECTED
-from ..features import Pyramid, describe
-from .perspective import Perspective
+from ..boxes import around, sides
+from ..features import CHANNELS, Pyramid, describe
+from .plan import WindowPlan
 from .stage import Stage, features_of
-from .suppression import merged
+from .suppression import merged, suppress
 from .sweep import Sweep
 from .window import FINE
 
 MOST_PROPOSALS = 150
-_LEAST_PROPOSED = -3.0
 _SAME_PROPOSAL = 0.6
+_COARSE_SHARE = 0.5
+_FOOT_SLACK = 0.05
+_TOO_TALL, _TOO_SHORT = 60.0, 10.0  # log odds for each squared ln of size over the usual; children are short
+_PULL = 0.4  # how far a box's size is drawn to the usual one
+_NOVEL = 3.0  # log odds for the mean novelty of the body, from 0 to 1
+_ROOMY = (1.1, 1)
 
 
-def proposals(sweep: Sweep, pyramid: Pyramid) -> tuple[np.ndarray, np.ndarray]:
-    """Boxes worth a closer look and their coarse scores, best first."""
-    sweep.update(pyramid)
-    windows = np.flatnonzero(sweep.scores > _LEAST_PROPOSED)
-    scores = sweep.scores[windows]
-    kept, boxes = merged(sweep.boxes[windows], scores, _SAME_PROPOSAL, MOST_PROPOSALS)
-    return boxes, scores[kept]
+def probability(scores: np.ndarray) -> np.ndarray:
+    """Scores in 0..1. Boosting is sure of itself, so they are flattened to stay apart in a few digits."""
+    return 1 / (1 + np.exp(-scores / 4))
+
+
+def proposals(sweep: Sweep) -> tuple[np.ndarray, np.ndarray]:
+    """The windows worth a closer look, best first, and their boxes."""
+    windows = np.flatnonzero(sweep.scores > REJECTED)
+    kept, boxes = merged(sweep.boxes[windows], sweep.scores[windows], _SAME_PROPOSAL, MOST_PROPOSALS)
+    return windows[kept], boxes
 
 
 def close_ups(pyramid: Pyramid, grids: np.ndarray, kind: str) -> np.ndarray:
     """(n, features) of the fine window."""
     features = features_of(describe(pyramid, grids, FINE.rows, FINE.columns), kind)
-    return features.reshape(len(grids), np.prod(features.shape[1:]))
+    return features.reshape(len(grids), FINE.rows * FINE.columns * features.shape[3])
 
 
 class Scanner:
-    def __init__(self, perspective: Perspective, sweep: Sweep, fine: Stage, kind: str) -> None:
-        self.perspective, self.sweep, self._fine, self._kind = perspective, sweep, fine, kind
+    def __init__(self, plan: WindowPlan, coarse: Stage, fine: Stage | None, kind: str) -> None:
+        """Without a `fine` stage, the sweep's proposals are the answer."""
+        self.sweep, self._fine, self._kind = Sweep(plan, coarse, kind), fine, kind
+        self._perspective = plan.perspective
+        self._judged = np.zeros(len(plan.corners), np.bool_)
+        self._verdicts = np.zeros((len(plan.corners), 9))
+        """For each window that was judged since it last changed: score, box, and box of the usual width."""
 
     def scan(self, pyramid: Pyramid) -> tuple[np.ndarray, np.ndarray]:
-        """Boxes, several to a person, and their scores as log odds."""
-        boxes, coarse = proposals(self.sweep, pyramid)
-        stance = self.perspective.stance_of(boxes)
-        features = close_ups(pyramid, FINE.grids(stance), self._kind)
-        fine = self._fine.classifier.score_rows(features)
-        boxes = stance.boxes_at(self._fine.offsets(features))
-        self.debug = boxes, fine, coarse, features
-        scores = fine + 0.5 * coarse - 30 * self.perspective.misfit(stance, 0.05) ** 2
-        return boxes[fine > REJECTED], scores[fine > REJECTED]
+        """One box for each person, and its score as log odds."""
+        self._judged[self.sweep.update(pyramid)] = False
+        windows, boxes = proposals(self.sweep)
+        new = ~self._judged[windows]
+        if new.any():
+            self._verdicts[windows[new]] = self._judge(pyramid, boxes[new], self.sweep.scores[windows[new]])
+            self._judged[windows] = True
+        verdicts = self._verdicts[windows]
+        # Overlap is judged at the usual width, which a stride or a bag does not change.
+        kept, scores = suppress(verdicts[:, 5:].copy(), verdicts[:, 0])
+        return verdicts[kept, 1:5], scores
+
+    def scan_afresh(self, pyramid: Pyramid) -> tuple[np.ndarray, np.ndarray]:
+        self.sweep.forget()
+        return self.scan(pyramid)
+
+    def _judge(self, pyramid: Pyramid, boxes: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        stance = self._perspective.stance_of(boxes)
+        if self._fine is not None:
+            features = close_ups(pyramid, FINE.grids(stance), self._kind)
+            scores = self._fine.classifier.score_rows(features) + _COARSE_SHARE * scores
+            boxes = stance.boxes_at(self._fine.offsets(features))
+            stance = self._perspective.stance_of(boxes)
+            if self._kind == "novelty":
+                body = features.reshape(-1, FINE.rows, FINE.columns, CHANNELS)[:, 2:-2, 2:-2, -1]
+                scores += _NOVEL * (np.minimum(body.mean(axis=(1, 2)) / 255, 0.5) - 0.4)
+        misfit = self._perspective.misfit(stance, _FOOT_SLACK)
+        scores = scores - np.where(misfit > 0, _TOO_TALL, _TOO_SHORT) * misfit**2
+        scores[~self._perspective.walks(stance)] = REJECTED
+        shrink = np.exp(-_PULL * misfit.clip(-0.3, 0.3))[:, None]
+        extents = sides(boxes) * shrink, stance.usual_sides() * shrink * _ROOMY
+        return np.column_stack([scores, *(around(stance.centre, extent) for extent in extents)])

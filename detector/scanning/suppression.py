@@ -3,7 +3,12 @@
 import numpy as np
 
 from ...scenes.kernels import kernel
-from ..boxes import overlap
+from ..boxes import intersection, overlap
+
+FAINTEST = -5.0
+"""Log odds below which a box is dropped."""
+_SAME_PERSON = 0.6
+_EXPLAINED = 2.0  # taken from the log odds of a box that lies wholly inside a sure one
 
 
 def leaders(boxes: np.ndarray, scores: np.ndarray, limit: float, most: int) -> tuple[np.ndarray, np.ndarray]:
@@ -24,6 +29,25 @@ def merged(boxes: np.ndarray, scores: np.ndarray, limit: float, most: int) -> tu
     weights = np.exp((scores[members] - scores[kept][groups]) / 2)
     sums = [np.bincount(groups, weights * edge, len(kept)) for edge in boxes[members].T]
     return kept, np.column_stack(sums) / np.bincount(groups, weights, len(kept))[:, None]
+
+
+def suppress(boxes: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The indices of the boxes that are left, and their log odds, lowered as far as better boxes cover them."""
+    kept, _ = leaders(boxes, scores, _SAME_PERSON, len(boxes))
+    scores = scores[kept]
+    _explain(boxes[kept], scores)
+    return kept[scores > FAINTEST], scores[scores > FAINTEST]
+
+
+@kernel
+def _explain(boxes: np.ndarray, scores: np.ndarray) -> None:
+    for i in range(len(boxes)):
+        belief = 1 / (1 + np.exp(-scores[i] / 2))
+        for j in range(i + 1, len(boxes)):
+            share = intersection(boxes, i, boxes, j) / (
+                (boxes[j, 2] - boxes[j, 0]) * (boxes[j, 3] - boxes[j, 1])
+            )
+            scores[j] -= _EXPLAINED * belief * share * share
 
 
 @kernel

@@ -1,17 +1,14 @@
 """The sliding window: the coarse stage at every window of the plan, afresh only where the frame changed."""
 
-import cv2
 import numpy as np
 
-from ...scenes.kernels import kernel
 from ..boosting import REJECTED
+from ..boxes import around, centres, sides
 from ..features import CHANNELS, Pyramid, describe
+from .changes import Changes
 from .plan import TILE, WindowPlan
 from .stage import Stage, features_of
 from .window import COARSE
-
-_WATCHED_LEVEL = 2
-_BRIGHTNESS_CHANGE, _NOVELTY_CHANGE = 10, 40  # in the mean of 4x4 pixels
 
 
 class Atlas:
@@ -45,59 +42,25 @@ class Atlas:
 
 class Sweep:
     def __init__(self, plan: WindowPlan, stage: Stage, kind: str) -> None:
-        self.atlas, self._stage = Atlas(plan, kind), stage
+        self.plan, self.atlas, self._stage = plan, Atlas(plan, kind), stage
         self._classifier = stage.classifier.relocated(self.atlas.offsets)
-        self._bounds = plan.tile_bounds() / (1 << _WATCHED_LEVEL)
-        self._seen: np.ndarray | None = None
-        self.scores = np.full(len(plan.corners), REJECTED)
-        self.boxes = np.zeros((len(plan.corners), 4))
+        bodies = plan.windows.usual_boxes()
+        self._changes = Changes(plan.perspective.camera.size, around(centres(bodies), sides(bodies) * 1.15))
+        self.scores = np.full(len(bodies), REJECTED)
+        self.boxes = np.zeros((len(bodies), 4))
         """Each window's guess at its person's box, unless it was rejected."""
 
     def forget(self) -> None:
-        self._seen = None
+        self._changes.forget()
 
-    def update(self, pyramid: Pyramid) -> None:
-        atlas = self.atlas
-        stale = self._stale_tiles(pyramid)
-        atlas.update(pyramid, np.flatnonzero(stale))
-        touched = np.empty(len(self.scores), np.bool_)
-        _any_of(stale, atlas.plan.window_tiles, touched)
-        windows = np.flatnonzero(touched)
-        self.scores[windows] = scores = self._classifier.score_at(atlas.features, atlas.origins[windows])
-        windows = windows[scores > REJECTED]
-        offsets = self._stage.offsets_at(atlas.features, atlas.origins[windows], atlas.stride)
-        self.boxes[windows] = atlas.plan.windows.take(windows).boxes_at(offsets)
-
-    def _stale_tiles(self, pyramid: Pyramid) -> np.ndarray:
-        """Which tiles cover a pixel that has changed since it last counted as changed, however slowly."""
-        now = pyramid.levels[min(_WATCHED_LEVEL, len(pyramid.levels) - 1)].view(np.uint16)[..., 0]
-        if self._seen is None:
-            self._seen = now.copy()
-            rows, columns = now.shape
-            low = np.floor(self._bounds[:, :2]).clip(0, (columns - 1, rows - 1)).astype(np.intp)
-            high = np.ceil(self._bounds[:, 2:]).clip(1, (columns, rows)).astype(np.intp)
-            xs, ys = np.stack([low, high]).transpose(2, 0, 1)
-            self._corners = (ys[:, None] * (columns + 1) + xs).reshape(4, -1)
-            return np.ones(len(self._bounds), np.bool_)
-        changed = np.empty(now.shape, np.uint8)
-        _note_changes(now.reshape(-1), self._seen.reshape(-1), changed.reshape(-1))
-        a, b, c, d = cv2.integral(changed).reshape(-1)[self._corners]
-        return a + d > b + c
-
-
-@kernel
-def _note_changes(now: np.ndarray, seen: np.ndarray, changed: np.ndarray) -> None:
-    for i in range(len(now)):
-        new, old = np.int32(now[i]), np.int32(seen[i])
-        brightness, novelty = abs((new & 255) - (old & 255)), abs((new >> 8) - (old >> 8))
-        differs = (brightness > _BRIGHTNESS_CHANGE) | (novelty > _NOVELTY_CHANGE)
-        changed[i], seen[i] = differs, new if differs else old
-
-
-@kernel
-def _any_of(flags: np.ndarray, groups: np.ndarray, out: np.ndarray) -> None:
-    for i in range(len(groups)):
-        found = False
-        for j in range(groups.shape[1]):
-            found |= flags[np.uint64(groups[i, j])]
-        out[i] = found
+    def update(self, pyramid: Pyramid) -> np.ndarray:
+        """Score again the windows whose pixels changed, and return their numbers."""
+        atlas, stale = self.atlas, self._changes.stale(pyramid)
+        needed = np.zeros(len(self.plan.grids), np.bool_)
+        needed[self.plan.window_tiles.take(stale, axis=0)] = True
+        atlas.update(pyramid, np.flatnonzero(needed))
+        self.scores[stale] = scores = self._classifier.score_at(atlas.features, atlas.origins[stale])
+        alive = stale[scores > REJECTED]
+        offsets = self._stage.offsets_at(atlas.features, atlas.origins[alive], atlas.stride)
+        self.boxes[alive] = self.plan.windows.take(alive).boxes_at(offsets)
+        return stale

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ..boosting import Boosting
+from ..boosting import Boosting, Ensemble
 from ..features import Pyramid
-from ..scanning.perspective import Perspective
 from ..scanning.plan import WindowPlan
 from ..scanning.stage import Stage
 from ..scanning.sweep import Atlas
@@ -20,7 +19,6 @@ _HARD = -1.5
 
 def train_coarse(
     shots: list[Shot],
-    perspective: Perspective,
     plan: WindowPlan,
     teacher: Teacher,
     stages: tuple[int, ...],
@@ -31,7 +29,7 @@ def train_coarse(
     pools, samples, near, offsets = [], [], [], []
     for shot in shots:
         atlas.update(Pyramid.of(shot.planes))
-        found = match(windows, shot, perspective)
+        found = match(windows, shot, plan.perspective)
         nobody = found.any_overlap < _NOBODY
         pools.append((atlas.features.copy(), np.flatnonzero(nobody).astype(np.int32), found.drawn))
         negatives = [some(nobody & (found.drawn == drawn), _RANDOM_NEGATIVES, rng) for drawn in (False, True)]
@@ -41,7 +39,7 @@ def train_coarse(
         near.append(atlas.windows(chosen))
         offsets.append(plan.windows.take(chosen).offsets_to(shot.boxes[found.person[chosen]]))
 
-    def fit(rounds: int):
+    def fit(rounds: int) -> Ensemble:
         joined = Samples.join(samples)
         classifier = teacher.classifier(joined, COARSE, Boosting(rounds, "tree", 3, 0.7, 300, 4000), rng)
         return classifier.with_cascade(joined.features[joined.positive][::3], loss=0.01, margin=0.3)

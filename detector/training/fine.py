@@ -23,14 +23,14 @@ class CloseUps(NamedTuple):
     """(positives, 4): from each positive's window to its person."""
 
 
-def collect_close_ups(
-    shot: Shot, perspective: Perspective, sweep: Sweep, kind: str, rng: np.random.Generator
-) -> CloseUps:
+def collect_close_ups(shot: Shot, sweep: Sweep, kind: str, rng: np.random.Generator) -> CloseUps:
     """The sweep's proposals in a shot, and boxes near its people and beside them; half are mirrored."""
     pyramid, people = Pyramid.of(shot.planes), shot.boxes[shot.visibility >= LEAST_VISIBLE]
+    perspective = sweep.plan.perspective
     sweep.forget()
+    sweep.update(pyramid)
     jittered = [_jittered(people, perspective, spread, rng) for spread in _JITTERS]
-    boxes = np.concatenate([proposals(sweep, pyramid)[0], *jittered])
+    boxes = np.concatenate([proposals(sweep)[1], *jittered])
     found = match(boxes, shot, perspective)
     clear = np.flatnonzero((found.overlap > _PERSON) | (found.any_overlap < _NOBODY))
     stance, positive = perspective.stance_of(boxes[clear]), found.overlap[clear] > _PERSON

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ...generator import Ambience, Composer, Population
+from ...generator import Composer, Population
+from ...scenes import InputError
 from ..scanning.perspective import Perspective
+from ..scanning.plan import WindowPlan
 from ..settings import TrainingSettings
 from .mishaps import mishandled, nudged
 from .takes import Take, seen_against
@@ -28,12 +30,13 @@ class Shot(NamedTuple):
 
 class Studio:
     def __init__(
-        self, takes: list[Take], perspective: Perspective, smallest: float, settings: TrainingSettings
+        self, takes: list[Take], plan: WindowPlan, occluders: list[np.ndarray], settings: TrainingSettings
     ):
-        self._takes, self._smallest, self._settings = takes, smallest, settings
-        camera, population = perspective.camera, Population(look=settings.look)
+        perspective, smallest = plan.perspective, plan.smallest
+        self._takes, self._smallest = takes, smallest
+        camera, population = perspective.camera, Population(look=settings.look, **POPULATION)
         self._composers = [
-            Composer(camera, Ambience.measure(take.frames, take.plate), population, settings.renderer)
+            Composer(camera, take.ambience, population, settings.renderer, perspective.walkable, occluders)
             for take in takes
         ]
         self._feet, sizes = _places(perspective, smallest)
@@ -50,7 +53,7 @@ class Studio:
             index = rng.integers(len(take.frames))
             empty = take.emptied(index, self._smallest)
             feet = self._feet[rng.choice(len(self._feet), 400, p=self._odds)]
-            cluttered = composer.clutter(empty, rng, 3, feet) if rng.random() < 0.5 else empty
+            cluttered = composer.clutter(empty, rng, CLUTTER, feet) if rng.random() < 0.5 else empty
             count = round(self._crowd * rng.uniform(0.5, 1.5))
             frame = composer.compose(cluttered, rng, count, feet)
             plate = take.plate_for(empty)
@@ -67,6 +70,8 @@ class Studio:
 
 
 STILL = 0.3
+POPULATION = dict(children=0.1, crowds=0.12)
+CLUTTER = 3
 
 
 def _imprint(
@@ -95,6 +100,9 @@ def _places(perspective: Perspective, smallest: float) -> tuple[np.ndarray, np.n
     middles = feet - stance.down * (stance.reach * sizes)[:, None]
     fits = (sizes >= 0.95 * smallest) & (sizes <= 1.25 * height)
     fits &= ((middles > 0) & (middles < (width, height))).all(axis=1)
+    fits &= perspective.walks(stance._replace(centre=feet, size=np.zeros(len(feet))))
+    if not fits.any():
+        raise InputError("no person large enough to detect can stand on the walkable ground in this view")
     return feet[fits], sizes[fits]
 
 

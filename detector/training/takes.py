@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from ...generator import Ambience
 from ...scenes import Footage, background_plate
 from ..features import Pyramid, pyramid_of
-from ..scanning.background import noise_of
+from ..scanning.background import distance, noise_floor
 from ..scanning.light import fit_colours
 
 
@@ -17,16 +18,21 @@ class Take:
 
     frames: np.ndarray
     plate: np.ndarray
+    ambience: Ambience
 
     @classmethod
     def of(cls, clip: Footage, count: int, size: tuple[int, int]) -> "Take":
         frames = clip.read(clip.spread(count), size)
-        return cls(frames, background_plate(frames))
+        plate = background_plate(frames)
+        return cls(frames, plate, Ambience.measure(frames, plate))
 
     def plate_for(self, image: np.ndarray) -> np.ndarray:
         """The plate in the light of `image`."""
         before, after = (_probes(picture) for picture in (self.plate, image))
         return cv2.transform(self.plate, fit_colours(before, after)[0])
+
+    def pyramid(self, index: int) -> Pyramid:
+        return seen_against(self.frames[index], self.plate_for(self.frames[index]))
 
     def emptied(self, index: int, smallest: float) -> np.ndarray:
         """A frame with the plate in place of all that is new in it and as thick as a limb."""
@@ -60,7 +66,7 @@ class Take:
 
 def seen_against(image: np.ndarray, plate: np.ndarray) -> Pyramid:
     """`image` as a detector with this plate would see it."""
-    return pyramid_of(image, plate, noise_of(_probes(image) - _probes(plate)))
+    return pyramid_of(image, plate, noise_floor(distance(_probes(image), _probes(plate))))
 
 
 def _probes(image: np.ndarray) -> np.ndarray:
