@@ -9,7 +9,7 @@ import numpy as np
 
 from ..scenes import Camera, background_plate
 from ..scenes.footage import scaled
-from ..scenes.footage.movers import moving_masks, working_size
+from ..scenes.footage.movers import working_size
 
 _MARGIN = np.array([-0.22, -0.08, 0.22, 0.1])  # round a person's box, in its width and height
 _FEWEST_VIEWS = 2  # frames that must show a pixel free of people
@@ -25,10 +25,10 @@ class Doubt(NamedTuple):
     box: tuple[int, ...]
 
 
-def box_mask(boxes: np.ndarray, size: tuple[int, int], zoom: float = 1.0) -> np.ndarray:
+def box_mask(boxes: np.ndarray, size: tuple[int, int], zoom: float = 1.0, margin: float = 1.0) -> np.ndarray:
     """A uint8 mask of `size` that covers the people in (n, 4) `boxes`, which are multiplied by `zoom`."""
     mask = np.zeros(size[::-1], np.uint8)
-    padded = boxes + np.tile(boxes[:, 2:] - boxes[:, :2], 2) * _MARGIN
+    padded = boxes + np.tile(boxes[:, 2:] - boxes[:, :2], 2) * _MARGIN * margin
     for x1, y1, x2, y2 in (padded * zoom).clip(0).astype(int).tolist():
         mask[y1 : y2 + 1, x1 : x2 + 1] = 1
     return mask
@@ -80,9 +80,8 @@ class Clearing:
         # Seldom seen, a place has more likely been missed by the detector than left by its people.
         unseen = (views < min(max(_FEWEST_VIEWS, len(frames) // 6), len(frames))).view(np.uint8)
         plate = paint_out(plate, unseen)
-        size = working_size((width, height))
-        small = np.array([scaled(frame, size) for frame in frames])
-        busy = cv2.resize(moving_masks(small).mean(axis=0, dtype=np.float32), (width, height)) > _BUSY
+        often = np.mean([_changes(frame, plate, 24)[0] for frame in frames], axis=0, dtype=np.float32)
+        busy = cv2.resize(often, (width, height)) > _BUSY
         doubts = _regions(unseen, "people who never left were painted out") + _regions(
             busy.view(np.uint8), "people cover this place too often for it to be seen empty"
         )
@@ -91,16 +90,22 @@ class Clearing:
     def emptied(self, index: int) -> np.ndarray:
         """A frame in its own light and with its own noise, but with the plate wherever anything has changed."""
         frame, (height, width) = self.frames[index], self.plate.shape[:2]
-        size = working_size((width, height))
-        small, small_plate = scaled(frame, size), scaled(self.plate, size)
-        people = box_mask(self.people[index], size, size[0] / width)
-        gain = np.median((small[::6, ::6] + 4.0) / (small_plate[::6, ::6] + 4.0), axis=(0, 1))
-        change = cv2.blur(cv2.absdiff(small, cv2.transform(small_plate, np.diag(gain))).max(axis=2), (3, 3))
-        changed = (change > max(10, 3 * float(np.median(change[::4, ::4])))).view(np.uint8)
-        changed = cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
+        changed, gain = _changes(frame, self.plate, 10)
+        zoom = changed.shape[1] / width
+        people = box_mask(self.people[index], changed.shape[::-1], zoom)
         mask = cv2.morphologyEx(changed | people, cv2.MORPH_CLOSE, np.ones((15, 15), np.uint8))
         mask = cv2.resize(mask, (width, height), interpolation=cv2.INTER_NEAREST)
-        return _blend(cv2.transform(self.plate, np.diag(gain)), frame, mask, round(5 * width / size[0]))
+        return _blend(cv2.transform(self.plate, gain), frame, mask, round(5 / zoom))
+
+
+def _changes(frame: np.ndarray, plate: np.ndarray, least: int) -> tuple[np.ndarray, np.ndarray]:
+    """A smaller mask of what differs from the plate, and the colour matrix from the plate's light to the frame's."""
+    size = working_size((frame.shape[1], frame.shape[0]))
+    frame, plate = scaled(frame, size), scaled(plate, size)
+    gain = np.diag(np.median((frame[::8, ::8] + 4.0) / (plate[::8, ::8] + 4.0), axis=(0, 1)))
+    change = cv2.blur(np.maximum.reduce(cv2.split(cv2.absdiff(frame, cv2.transform(plate, gain)))), (3, 3))
+    changed = (change > max(least, 3 * float(np.median(change[::4, ::4])))).view(np.uint8)
+    return cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)), gain
 
 
 def _regions(mask: np.ndarray, why: str) -> tuple[Doubt, ...]:

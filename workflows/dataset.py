@@ -13,6 +13,7 @@ import numpy as np
 from ..generator import Ambience, Composer, Population
 from ..generator.backgrounds import Clearing, Doubt, box_mask, paint_out, walked_ground
 from ..generator.body.retarget import read_motions
+from ..generator.daylight import measure_light
 from ..generator.export import (
     Backdrop,
     Dataset,
@@ -27,6 +28,7 @@ from ..generator.scenery.plaza import PLAZA_AMBIENCE, plaza
 from ..scenes import Camera, Footage, InputError, InputWarning, Scene, estimate_camera
 from ..scenes.footage import scaled
 from ..scenes.footage.movers import find_movers, working_size
+from ..scenes.geometry.areas import rescaled
 from .cluster import executor
 from .outputs import check_outputs
 
@@ -219,7 +221,10 @@ def _clear(
         doubts += _whole_frame("the footage was not searched for people who stand still", camera)
         size = working_size(camera.size)
         movers = find_movers(np.array([scaled(frame, size) for frame in frames]))
-        feet.append(movers.ends[:, 1] * camera.width / size[0])
+        tips = rescaled(movers["tips"], size, camera.size)
+        # A person's head is the end that seems to stand farther from the camera.
+        away = np.nan_to_num(np.linalg.norm(camera.ground(tips) - camera.position[:2], axis=-1), nan=np.inf)
+        feet.append(tips[np.arange(len(tips)), away.argmin(axis=1)])
     if end / clip.fps < _SHORTEST_CLIP_S:
         doubts += _whole_frame("the footage is too short for everyone to move on", camera)
     feet += [sure for _, sure in found]
@@ -239,7 +244,9 @@ def _clear(
         pair = sorted({slot, (slot + count // 2) % count}) if keep_originals else []
         originals = {int(indices[each]) + 1: original(each) for each in pair}
         pictures.append((image, clip.path.name, int(indices[slot]) + 1, doubts + own, originals))
-    return Ambience.measure(frames, clearing.plate), pictures
+    hidden = [box_mask(boxes, camera.size, margin=0.3) for boxes, _ in found]
+    light = measure_light(camera, frames, clearing.plate, hidden, [sure for _, sure in found])
+    return replace(Ambience.measure(frames, clearing.plate), light=light), pictures
 
 
 def _people(detector: "Detector | None", image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
