@@ -89,7 +89,7 @@ def overlap(options: argparse.Namespace, folder: Path) -> None:
 
 def large(options: argparse.Namespace, folder: Path) -> None:
     clip = Footage.open(SCENES / FIRST / "test.mp4")
-    with VideoWriter(folder / "4k.mp4", clip.fps, "ultrafast") as video:
+    with VideoWriter(folder / "4k.mp4", clip.fps) as video:
         for image in clip.read(range(40)):
             video.write(cv2.resize(image, (3840, 2160)))
     command = ("detect", model_of(FIRST, options.models), folder / "4k.mp4", "--out", folder / "found.txt")
@@ -121,9 +121,8 @@ def long(_: argparse.Namespace, folder: Path) -> None:
                     out.mux(packet)
     for title, name in (("100,000 frames", "long.mp4"), ("50,000 images", "images")):
         seconds, peaks = measured("detect", folder / "m.npz", folder / name, "--out", folder / "found.json")
-        print(
-            f"{title}: {seconds:.0f} s; {peaks[len(peaks) // 10]:.0f} MB after a tenth, {peaks[-1]:.0f} at the end"
-        )
+        early = peaks[len(peaks) // 10]
+        print(f"{title}: {seconds:.0f} s; {early:.0f} MB after a tenth, {peaks[-1]:.0f} at the end")
 
 
 def demo(_: argparse.Namespace, folder: Path) -> None:

@@ -1,5 +1,7 @@
 """`passerby detect`: run a model over footage or a live stream."""
 
+import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -33,6 +35,7 @@ def detect(
     """Find the people in footage or in a live stream."""
     from ..scenes import InputError, is_address
 
+    _start_numba_without_blas()
     if is_address(source):
         from ..workflows.live import watch_stream
 
@@ -47,7 +50,14 @@ def detect(
 
     with progress_bar() as progress:
         tally = detect_footage(model, Path(source), out, video, min_score, threads, progress)
-    say(
-        f"{tally.people:,} detections in {tally.frames.total():,} frames: {out}"
-        + (f", {video}" if video else "")
-    )
+    say(f"Frames: {tally.frames.total():,}. People found in them: {tally.people:,}.")
+
+
+def _start_numba_without_blas() -> None:
+    """Numba imports SciPy's linear algebra only to see if it is there: a fifth of the time to start."""
+    if "scipy.linalg" not in sys.modules:
+        sys.modules["scipy.linalg"] = None  # pyright: ignore[reportArgumentType]
+        try:
+            import_module("numba.np.arraymath")
+        finally:
+            del sys.modules["scipy.linalg"]

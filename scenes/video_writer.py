@@ -17,13 +17,15 @@ class VideoWriter:
     H.264 needs even sides, so an odd one has its last row or column repeated.
     """
 
-    def __init__(self, path: str | Path, fps: float, preset: str = "superfast") -> None:
+    def __init__(self, path: str | Path, fps: float) -> None:
         import av
 
         self._container = av.open(Path(path).absolute().as_posix(), "w")
         rate = Fraction(fps).limit_denominator(1001)
-        self._stream = self._container.add_stream("libx264", rate, {"preset": preset, "crf": "23"})
-        self._stream.thread_type = "FRAME"
+        # Looking ahead, or coding several frames at once, would take three times the memory.
+        options = {"preset": "superfast", "tune": "zerolatency", "crf": "23"}
+        self._stream = self._container.add_stream("libx264", rate, options)
+        self._stream.codec_context.thread_count = 2
         self._pool = ThreadPoolExecutor(1, thread_name_prefix="encode")
         self._last: Future[None] | None = None
         self._size: tuple[int, int] | None = None

@@ -57,7 +57,7 @@ def test_help_loads_nothing_heavy():
 def test_detect_loads_nothing_of_training(model_path, plaza, tmp_path):
     loaded = modules_after(["detect", model_path, plaza.clips[0].files[0], "--out", tmp_path / "found.txt"])
     assert "numba" in loaded
-    assert not loaded & {"passerby.generator", "trimesh", "matplotlib", "sklearn"}
+    assert not loaded & {"passerby.generator", "trimesh", "matplotlib", "sklearn", "scipy.linalg"}
 
 
 def test_detect_writes_what_the_detector_finds(passerby, model_path, plaza):
