@@ -49,7 +49,7 @@ def noise(
     preset: Annotated[
         Literal["default", "paper"], typer.Option(help="paper runs the paper's comparison alone.")
     ] = "default",
-    noise: Annotated[list[str] | None, _listed("Shares of strays: 0,5%,10%,15%,20%,30%.", "SHARE")] = None,
+    noise: Annotated[list[str] | None, _listed("Shares of strays: 0,10%,15%,20%,30%.", "SHARE")] = None,
     bag_sizes: Annotated[list[str] | None, _listed("Fixed sizes to try: 2,4,10.", "N")] = None,
     baggings: Annotated[list[str] | None, _listed("How to form them: random,source.", "NAME")] = None,
     rules: Annotated[list[str] | None, _listed("Weight rules: gradient,plus,minus.", "NAME")] = None,

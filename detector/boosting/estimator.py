@@ -5,6 +5,7 @@ from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, Literal, Self
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
@@ -87,7 +88,7 @@ class _Booster(ClassifierMixin, BaseEstimator):
             raise InputError(f"Only binary classification is supported, but y has {found} class(es)")
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         self._ranks = Ranks.measure(X, rng)
-        return np.ascontiguousarray(self._ranks(X).T), labels == 1, rng
+        return cv2.transpose(self._ranks(X)), labels == 1, rng
 
     def _parameter_checks(self) -> dict[str, tuple[bool, str]]:
         rate, limit = self.learning_rate, "None or a whole number from 1"

@@ -19,7 +19,7 @@ class Ranks:
         """From (samples, features) of any real type."""
         if len(samples) > _MEASURED_ROWS:
             samples = samples[rng.choice(len(samples), _MEASURED_ROWS, replace=False)]
-        ordered = np.ascontiguousarray(samples.T).copy()
+        ordered = samples.T.copy()
         ordered.sort(kind="stable" if samples.itemsize == 1 else None)  # a radix sort, for bytes
         return cls(np.ascontiguousarray(ordered[:, np.arange(1, LEVELS) * len(samples) // LEVELS].T))
 

@@ -81,7 +81,7 @@ def evaluate(
     `max_detections` is how many of a frame's best count. COCO's 100 is the default under that protocol,
     unless a frame has more people than that. `allow_missing` accepts detections that lack labelled images.
     """
-    people = np.count_nonzero(~labels.ignored)
+    people = int(np.count_nonzero(~labels.ignored))
     for valid, problem in [
         (protocol in get_args(Protocol), f"the protocol is coco or caltech, not {protocol}"),
         (0 < iou <= 1, f"an IoU threshold lies above 0 and up to 1, which {iou} does not"),
@@ -115,7 +115,7 @@ def evaluate(
     return Evaluation(
         source=detections.source,
         frames=len(labels.frames),
-        people=int(people),
+        people=people,
         ap=aps[0],
         ap_50_95=float(np.mean(aps[1:])) if like_coco else None,
         scores=found.scores[order][counted],

@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from ...detector.features import hog
+from ...generator.export.crops import CROP_SIZE
 from ...scenes.errors import InputError, InputWarning
 from ...scenes.footage.clip import scaled
 from ...scenes.footage.images import list_images, read_image
 from .arrays import read_arrays
 
-CROP_SIZE = (64, 128)
 MAX_IMAGES = 100_000  # in one folder
 _TEST_SHARE = 0.25
 _PEOPLE = ("people", "person", "persons", "pos", "positive", "positives")
@@ -25,7 +25,7 @@ _NEGATIVES = ("background", "backgrounds", "neg", "negative", "negatives")
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """`values` are BGR crops (n, 128, 64, 3) or features (n, d). `sources` (n,) name each one's photo or frame."""
+    """`values` are BGR crops (n, 128, 64, 3) or features (n, d); `sources` name their photos or frames."""
 
     values: np.ndarray
     sources: np.ndarray
@@ -91,7 +91,7 @@ class CropSet:
         groups: np.ndarray | None = None,
         source: Path | None = None,
     ) -> "CropSet":
-        """People have the label 1, negatives 0 or -1. Without a test set, a quarter of the `groups` is one."""
+        """People are labelled 1, negatives 0 or -1. With no test set, a quarter of the `groups` is one."""
         where = f"{source}: " if source else ""
         people, negatives = _by_label(X, y, groups, f"{where}X and y")
         if X_test is None and y_test is None:

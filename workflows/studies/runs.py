@@ -14,7 +14,8 @@ from threadpoolctl import threadpool_limits
 from ...scenes.errors import InputError
 from ..stages import Progress
 
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 MAX_SEEDS, MAX_ROUNDS = 1000, 100_000
 _MOST_THREADS = 8  # unless asked: each holds a training set

@@ -6,22 +6,23 @@ from pathlib import Path
 
 import numpy as np
 
-from ...detector.boxes import overlaps, sides
+from ...detector.boxes import around, overlaps, sides
 from ...detector.evaluation import Annotations, Frames, read_labels
 from ...detector.evaluation.pairing import pair_frames
 from ...generator import Ambience, Composer, Population
 from ...generator.clip import Clip
+from ...generator.export.crops import CROP_SIZE, LEAST_VISIBILITY, Windows, draw_crops
+from ...generator.population import Places
 from ...scenes import Camera, Footage, InputError, Scene, background_plate, estimate_camera
 from ...scenes.geometry.areas import inside
 from .crops import CropSet, Samples
-from .windows import cut_crops, random_boxes
 
 _FRAMES = 24  # of unlabelled footage
 _MOST_LABELLED_FRAMES = 200
 _LEARNT_SHARE, _GAP_SHARE = 0.45, 0.1  # of the labelled frames; the test has the rest
 _NEGATIVES, _TEST_NEGATIVES, _TEST_PEOPLE = 3000, 10_000, 500
 _MOST_PEOPLE_A_FRAME, _MOST_NEGATIVE_OVERLAP = 50, 0.2
-_LEAST_VISIBLE, _LEAST_HEIGHT_PX = 0.7, 32
+_ASPECT, _LEAST_HEIGHT_PX = 0.41, 32
 _MASK_SIDE = 96
 _SYNTHETIC = "All people here are rendered, so the figures are synthetic."
 
@@ -101,57 +102,59 @@ class Site:
             empty = replace(self, frames=plate[None], plate=plate)
             windows = empty.unlabelled(of_negatives, rng)
             parts += [empty.rendered(of_people, rng), replace(windows, sources=windows.names)]
-        return CropSet(*parts, f"{self.about.removesuffix(_SYNTHETIC).strip()} {_SYNTHETIC}", self.inputs)
+        about = f"{self.about.removesuffix(_SYNTHETIC).strip()} {_SYNTHETIC}"
+        return CropSet(*parts, about=about, inputs=self.inputs)
 
     def rendered(self, count: int, rng: np.random.Generator, silhouettes: bool = False) -> Samples:
         """People drawn on the plate: the paper's flat silhouettes, or clothed ones."""
         population = Population(look="silhouette" if silhouettes else "clothed")
         composer = Composer(self.camera, self.ambience, population, walkable=self.walkable)
-        parts, total = [], 0
-        while total < count:
-            if len(parts) > 50 + 10 * total:
-                raise InputError(
-                    f"this camera shows no whole person of {self.least_height_px:.0f} px or more"
-                )
-            frame = composer.compose(self.plate, rng, 16)
-            boxes = frame.boxes[self._usable(frame.boxes, frame.visibility)]
-            parts.append(_cut(f"render {len(parts) + 1}", frame.image, boxes))
-            total += len(boxes)
-        return Samples.join(parts)[:count]
+        crops = np.array([crop.image for crop in draw_crops(composer, self.plate, count, rng)])
+        names = np.char.add("render ", np.arange(1, count + 1).astype(str))
+        return Samples(crops, names, names)
 
     def unlabelled(self, count: int, rng: np.random.Generator) -> Samples:
         """Windows cut at random from the footage, at the sizes of people there. Some hold people."""
-        shares = np.array_split(self._windows(count, rng), len(self.frames))
-        frames = enumerate(zip(self.frames, shares, strict=True), 1)
-        return Samples.join(_cut(f"sample {number}", frame, boxes) for number, (frame, boxes) in frames)
+        frames = enumerate(zip(self.frames, self._windows(count, len(self.frames), rng), strict=True), 1)
+        return Samples.join(_cut(f"sample {number}", frame, windows) for number, (frame, windows) in frames)
 
-    def _windows(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        boxes = random_boxes(self.camera, self.walkable, 4 * count + 1000, rng)
-        if not len(boxes := boxes[sides(boxes)[:, 1] >= self.least_height_px]):
-            raise InputError(f"this camera shows no person of {self.least_height_px:.0f} px or more")
-        return np.resize(boxes, (count, 4))
+    def _windows(self, count: int, frames: int, rng: np.random.Generator) -> list[Windows]:
+        """`count` windows where a person could stand, shared among some frames."""
+        feet = rng.uniform(0, 1, (4 * count + 1000, 2)) * self.camera.size
+        windows = Windows.standing(self.camera, Places(self.camera, feet, self.walkable).ground)
+        fit = np.flatnonzero(windows.within(self.camera.size) & (windows.heights_px >= self.least_height_px))
+        if not len(fit):
+            raise InputError(f"this camera shows no whole person of {self.least_height_px:.0f} px or more")
+        return [_take(windows, rows) for rows in np.array_split(np.resize(fit, count), frames)]
 
     def _usable(self, boxes: np.ndarray, visibility: np.ndarray) -> np.ndarray:
-        return (visibility >= _LEAST_VISIBLE) & (sides(boxes)[:, 1] >= self.least_height_px)
+        return (visibility >= LEAST_VISIBILITY) & (sides(boxes)[:, 1] >= self.least_height_px)
 
     def _knowing(self, count: int, frames: Iterable[Labelled]) -> "Site":
-        """With the crops of `count` labelled frames: the early ones to learn from, the late ones to test on."""
+        """With the crops of `count` labelled frames: early ones to learn from, late ones to test on."""
         learnt = max(int(_LEARNT_SHARE * count), 1)
         first_tested = learnt + int(_GAP_SHARE * count)
         rng, parts = np.random.default_rng(0), ([], [], [], [])
-        shares = [*np.array_split(self._windows(_NEGATIVES, rng), learnt), *[None] * (first_tested - learnt)]
-        shares += np.array_split(self._windows(_TEST_NEGATIVES, rng), count - first_tested)
+        shares = [*self._windows(_NEGATIVES, learnt, rng), *[None] * (first_tested - learnt)]
+        shares += self._windows(_TEST_NEGATIVES, count - first_tested, rng)
         for place, ((name, image, boxes, used), windows) in enumerate(zip(frames, shares, strict=True)):
             if windows is None:
                 continue
-            people = _cut(name, image, rng.permutation(boxes[used])[:_MOST_PEOPLE_A_FRAME])
-            clear = overlaps(windows, np.nan_to_num(boxes)).max(axis=1, initial=0) < _MOST_NEGATIVE_OVERLAP
+            people = _cut(
+                name, image, Windows.round_boxes(rng.permutation(boxes[used])[:_MOST_PEOPLE_A_FRAME])
+            )
+            spots = around(
+                windows.centres, np.maximum(np.abs(windows.ups), _ASPECT * windows.heights_px[:, None])
+            )
+            clear = overlaps(spots, np.nan_to_num(boxes)).max(axis=1, initial=0) < _MOST_NEGATIVE_OVERLAP
             of_people, of_negatives = parts[:2] if place < learnt else parts[2:]
-            of_people += [people, replace(people, values=people.values[:, :, ::-1])][: 1 + (place < learnt)]
-            of_negatives.append(_cut(name, image, windows[clear]))
+            of_people.append(people)
+            if place < learnt:
+                of_people.append(replace(people, values=people.values[:, :, ::-1]))
+            of_negatives.append(_cut(name, image, _take(windows, clear)))
         about = (
-            f"{self.about} Labelled crops to learn from, the people mirrored too, are from the first {learnt} "
-            f"labelled frames, and the test is from the last {count - first_tested}."
+            f"{self.about} Labelled crops to learn from, the people mirrored too, are from the first "
+            f"{learnt} labelled frames, and the test is from the last {count - first_tested}."
         )
         people, negatives, test_people, test_negatives = map(Samples.join, parts)
         return replace(
@@ -202,6 +205,11 @@ def _walkable(scene: Scene) -> np.ndarray | None:
     return inside(scene.walkable, cells).reshape(_MASK_SIDE, _MASK_SIDE)
 
 
-def _cut(source: str, image: np.ndarray, boxes: np.ndarray) -> Samples:
-    names = [f"{source} at {x:.0f} {y:.0f}" for x, y in boxes[:, :2].tolist()]
-    return Samples(cut_crops(image, boxes), np.full(len(boxes), source), np.array(names, str))
+def _take(windows: Windows, rows: np.ndarray) -> Windows:
+    return Windows(windows.centres[rows], windows.ups[rows])
+
+
+def _cut(source: str, image: np.ndarray, windows: Windows) -> Samples:
+    names = [f"{source} at {x:.0f} {y:.0f}" for x, y in windows.centres.tolist()]
+    crops = np.array([windows.cut(image, index) for index in range(len(names))], np.uint8)
+    return Samples(crops.reshape(-1, *CROP_SIZE[::-1], 3), np.full(len(names), source), np.array(names, str))

@@ -101,9 +101,9 @@ def study_sources(
     table = [[*run[:3], *run.figures, *run.counts, rounds] for run in runs]
     folder.csv("results.csv", columns, table)
     folder.report.text(
-        f"{known.about} The test has {len(tests[0]):,} people, and {len(tests[1]):,} windows that overlap no label. "
-        f"Each pairing trains Negative-Bag MILBoost on HOG, with {rounds} rounds and random bags of "
-        f"{PAPER_BAG_SIZE}. {about_seeds(seeds)}"
+        f"{known.about} The test has {len(tests[0]):,} people, and {len(tests[1]):,} windows that overlap "
+        f"no label. Each pairing trains Negative-Bag MILBoost on HOG, with {rounds} rounds and random bags "
+        f"of {PAPER_BAG_SIZE}. {about_seeds(seeds)}"
     ).text(
         f"General samples: {general.about}"
         if general
@@ -125,7 +125,7 @@ def _write_results(
         grouped.setdefault(f"{run.positives} + {run.negatives}", []).append(run)
     header = ["pairing", "samples", "EER, %", *(f"missed at {rate:g} FPPW, %" for rate in _FALSE_RATES)]
     summary = [
-        [name, "{:,} + {:,}".format(*own[0].counts)]
+        [name, "{:,}+{:,}".format(*own[0].counts)]
         + [Estimate.of(column).percent() for column in zip(*(run.figures for run in own), strict=True)]
         for name, own in grouped.items()
     ]

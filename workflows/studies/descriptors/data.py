@@ -85,8 +85,8 @@ def transfer_task(site: Site) -> Task:
         return [(np.random.default_rng(seed).permutation(pool)[: int(_TRANSFER_SHARE * len(pool))], test)]
 
     about = (
-        f"{site.about} Each run learns from {len(splits(0)[0][0]):,} rendered people and windows of the unlabelled "
-        f"footage, and is tested on {tested} labelled people and as many negatives."
+        f"{site.about} Each run learns from {len(splits(0)[0][0]):,} rendered people and windows of the "
+        f"unlabelled footage, and is tested on {tested} labelled people and as many negatives."
     )
     return Task(
         Samples.join(parts).values, labels, ("background", "person"), splits, pool, about, known.inputs

@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.cluster import KMeans
 
 from ....detector.features import hog
+from ....generator.export.crops import CROP_SIZE
 from ....scenes.errors import InputError
 from ....scenes.footage.clip import scaled, size_within
-from ..crops import CROP_SIZE
 from . import texture
 
 _MOST_PIXELS, _LEAST_SIDE = 512 * 512, 16

@@ -92,7 +92,7 @@ def _test(
     words: int,
     job: tuple[int, Split],
 ) -> dict[str, tuple[np.ndarray, float]]:
-    """For each classifier, its answers on the test images, and the seconds an image from measure to answer."""
+    """Each classifier's answers on the test images, and its seconds an image from measure to answer."""
     seed, (train, test) = job
     book, vectors = _learn(descriptor, measures, train, words, seed)
     start = perf_counter()

@@ -63,7 +63,7 @@ def _patterns(grey: np.ndarray, method: str = "default") -> np.ndarray:
 
 def _gradients(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Of the inner pixels: magnitudes (h, w), the two nearest orientations (2, h, w), and their shares."""
-    down, right = (slope[_INNER] for slope in np.gradient(grey.astype(np.float32)))
+    down, right = (np.asarray(slope)[_INNER] for slope in np.gradient(grey.astype(np.float32)))
     position = np.arctan2(down, right) * np.float32(ORIENTATIONS / (2 * np.pi))
     lower = np.floor(position)
     bins = np.array([lower, lower + 1], np.intp) % ORIENTATIONS

@@ -33,7 +33,7 @@ class Method:
     def fit(self, X: np.ndarray, positive: np.ndarray, sources: np.ndarray, rounds: int, seed: int) -> Any:
         """A fitted scikit-learn classifier."""
         if self.name == SVM:
-            svm = LinearSVC(C=_SVM_C / X.shape[1], dual=False, tol=1e-2, class_weight="balanced")
+            svm = LinearSVC(C=_SVM_C / X.shape[1], dual=False, tol=1e-2, class_weight="balanced")  # pyright: ignore[reportArgumentType]
             return make_pipeline(StandardScaler(copy=False), svm).fit(X.astype(float), positive)
         if self.name == BASELINE:
             return RealAdaBoost(rounds, random_state=seed).fit(X, positive)
@@ -57,7 +57,7 @@ ADAPTIVE = Method(DEFAULT, "gradient", "adaptive")
 def methods_of(
     preset: str, bag_sizes: Sequence[int], rules: Sequence[str], baggings: Sequence[str]
 ) -> list[Method]:
-    """The baseline and the one default setting first. Each rule and bagging is tried at the first bag size."""
+    """The baseline and the default setting first. Each rule and bagging is tried at the first bag size."""
     if any(size < 1 for size in bag_sizes):
         raise InputError("a bag holds one sample or more")
     size = bag_sizes[0] if bag_sizes else PAPER_BAG_SIZE

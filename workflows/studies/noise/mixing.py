@@ -57,8 +57,9 @@ def mixes(data: CropSet, people: int, negatives: int, levels: list[float], seed:
     )
     if max(counts) > len(spare):
         raise InputError(
-            f"noise of {max(levels):.0%} in {negatives:,} negatives needs {max(counts):,} stray people, but only "
-            f"{len(spare):,} are left beside the {people:,} positives; lower --noise, --negatives or --positives"
+            f"noise of {max(levels):.0%} in {negatives:,} negatives needs {max(counts):,} stray people, but "
+            f"only {len(spare):,} are left beside the {people:,} positives; lower --noise, --negatives or "
+            "--positives"
         )
     spare, clean = rng.permutation(spare), rng.permutation(len(data.negatives))
     return [Mix(positives, spare[:count], clean[: negatives - count]) for count in counts]

@@ -39,9 +39,10 @@ class NoiseReport:
         mix, (_, _, test_people, test_negatives) = self.example.mix, self.data.parts
         self.page.text(
             f"{self.data.about} Each run learns from {len(mix.positives):,} people and "
-            f"{len(mix.strays) + len(mix.negatives):,} negatives, some of which are replaced by people from other "
-            f"photos, and is tested on {len(test_people):,} people and {len(test_negatives):,} negatives. "
-            f"The boosters share their features and {self.example.model.n_estimators} rounds. {about_seeds(self.seeds)}"
+            f"{len(mix.strays) + len(mix.negatives):,} negatives, some of which are replaced by people from "
+            f"other photos, and is tested on {len(test_people):,} people and {len(test_negatives):,} "
+            f"negatives. The boosters share their features and {self.example.model.n_estimators} rounds. "
+            f"{about_seeds(self.seeds)}"
         )
         header = ["EER in %, at noise of", *(f"{100 * level:g}%" for level in self.levels)]
         summary = [[name, *(each.percent() for each in self._errors(name))] for name in self.trials]
@@ -49,8 +50,9 @@ class NoiseReport:
         self.page.heading("Equal error rate").table(header, summary)
         if as_given:
             self.page.text(
-                f"{DEFAULT} estimates the noise and forms its bags to suit, with one setting for every level. "
-                "The other nb- methods are named after their weight rule, how their bags are formed, and bag size."
+                f"{DEFAULT} estimates the noise and forms its bags to suit, with one setting for every "
+                "level. The other nb- methods are named after their weight rule, how their bags are "
+                "formed, and bag size."
             )
         self.folder.plot("eer.png", self._error_plot(), "Equal error rate against noise, with 95% intervals.")
         curves = {name: [trial.det for trial in runs[self.focus]] for name, runs in self.trials.items()}
@@ -105,7 +107,7 @@ class NoiseReport:
         grid[1, 0].set(ylabel="weight / mean weight")
         grid[0, 0].legend()
         self.page.heading("One stray person and one true negative")
-        caption = f"At {self.focus:.0%} noise, seed {self.example.seed}. Each has its kind's median score by {DEFAULT}."
+        caption = f"The first seed at {self.focus:.0%} noise. Each has its kind's median score by {DEFAULT}."
         self.folder.plot("rounds.png", figure, caption)
         self._show(self.example, rows, kinds)
 
@@ -139,9 +141,9 @@ class NoiseReport:
         names = trial.mix.pick(self.data.people.names, self.data.negatives.names)[trial.suspects].tolist()
         self.folder.csv("suspects.csv", ["rank", "name"], enumerate(names, 1))
         self.page.text(
-            f"{len(names):,} of the {len(self.data.negatives):,} training negatives ({trial.estimated_noise:.1%}) "
-            "score as people do. suspects.csv lists them, the likeliest first. Look before you remove any: on clean "
-            "data, these are just the hardest negatives."
+            f"{len(names):,} of the {len(self.data.negatives):,} training negatives "
+            f"({trial.estimated_noise:.1%}) score as people do. suspects.csv lists them, the likeliest "
+            "first. Look before you remove any: on clean data, these are just the hardest negatives."
         )
         self._show(trial, trial.suspects[:_SHOWN], names)
 
@@ -157,18 +159,21 @@ class NoiseReport:
     def _departures(self) -> None:
         model, mix = self.example.model, self.example.mix
         self.page.heading("Departures from the paper").text(
-            f"Tsuchiya, Yamauchi and Fujiyoshi (MIRU 2012) appear to report a gain of {_PAPER_GAIN} points at "
-            f"{_PAPER_LEVEL:.0%} noise. Here it is {self._gain(self.focus).percent()} at {self.focus:.0%}."
+            f"Tsuchiya, Yamauchi and Fujiyoshi (MIRU 2012) appear to report a gain of {_PAPER_GAIN} points "
+            f"at {_PAPER_LEVEL:.0%} noise. Here it is {self._gain(self.focus).percent()} at "
+            f"{self.focus:.0%}."
         ).bullets(
             [
-                f"It had 1,200 people and 4,000 negatives from INRIA; this run has {len(mix.positives):,} and "
-                f"{len(mix.strays) + len(mix.negatives):,}, and its test is not INRIA's own protocol.",
-                "The signs in its weight equations are lost from our copy. The weights here are the gradient of "
-                "the bags' likelihood, which follows its prose.",
-                f"Its bag size, rounds and bins are lost too. Ours are random bags of {self.example.method.bag_size}, "
-                f"{model.n_estimators} rounds, and {model.n_bins} bins that hold equally many samples.",
-                f"Each round chooses among {model.max_features} features, on about {model.max_samples:,} samples "
-                "drawn by weight.",
-                "The HOG of a crop has 8 px cells of 6 orientations in blocks of 2x2, on 64x128 pixels.",
+                f"It had 1,200 people and 4,000 negatives from INRIA; this run has {len(mix.positives):,} "
+                f"and {len(mix.strays) + len(mix.negatives):,}, and its test is not INRIA's own protocol.",
+                "The signs in its weight equations are lost from our copy. The weights here are the "
+                "gradient of the bags' likelihood, which follows its prose.",
+                "Its bag size, rounds and bins are lost too. Ours are random bags of "
+                f"{self.example.method.bag_size}, {model.n_estimators} rounds, and {model.n_bins} bins that "
+                "hold equally many samples.",
+                f"Each round chooses among {model.max_features} features, on about {model.max_samples:,} "
+                "samples drawn by weight.",
+                f"Its window is lost as well. A sample here has {model.n_features_in_:,} features; a crop's "
+                "are its block-normalised HOG at 64x128.",
             ]
         )

@@ -16,7 +16,7 @@ from .mixing import Mix, mixes, sample_sizes
 from .report import FILES, NoiseReport
 from .trials import Trial
 
-LEVELS = (0, 0.05, 0.1, 0.15, 0.2, 0.3)
+LEVELS = (0, 0.1, 0.15, 0.2, 0.3)
 
 
 def study_noise(

@@ -52,7 +52,7 @@ class Trial:
         """The stray and the true negative with the median final score of their kind."""
         scores = self.model.decision_function(training_features(data, self.mix))
         kinds = (np.flatnonzero(kind) for kind in (self.mix.stray, ~self.mix.stray & ~self.mix.positive))
-        return [rows[np.argsort(scores[rows])[len(rows) // 2]] for rows in kinds]
+        return [int(rows[np.argsort(scores[rows])[len(rows) // 2]]) for rows in kinds]
 
     def history(self, data: CropSet, rows: list[int]) -> tuple[np.ndarray, np.ndarray]:
         """(rounds, rows) scores, and the weights that follow from them, in mean weights."""
