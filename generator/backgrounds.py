@@ -16,6 +16,7 @@ _FEWEST_VIEWS = 2  # frames that must show a pixel free of people
 _BUSY = 0.45  # share of frames in which a pixel differs from the plate, above which the plate is not to be trusted
 _WALK_RADIUS_M, _WALK_JOIN_M = 0.5, 3.0
 _FEWEST_FEET = 8
+_USUAL_COLOUR = 0.06  # share of the feet that must stand on ground of about a colour
 
 
 class Doubt(NamedTuple):
@@ -115,7 +116,7 @@ def _regions(mask: np.ndarray, why: str) -> tuple[Doubt, ...]:
     return tuple(Doubt(why, (x, y, x + w, y + h)) for x, y, w, h, area in patches if area >= least)
 
 
-def walked_ground(camera: Camera, feet_px: np.ndarray) -> np.ndarray | None:
+def walked_ground(camera: Camera, feet_px: np.ndarray, plate: np.ndarray) -> np.ndarray | None:
     """A mask of the picture: the ground round the (n, 2) feet seen on it and between those near each other.
 
     A foot with no others a step or more away is taken for a mistake. None if too few are left.
@@ -137,4 +138,13 @@ def walked_ground(camera: Camera, feet_px: np.ndarray) -> np.ndarray | None:
             pixels = camera.project(np.column_stack([outline, np.zeros(len(outline))]))
             if (np.abs(pixels) < 1e5).all():
                 cv2.fillConvexPoly(mask, cv2.convexHull(pixels.round().astype(np.int32)), (1,))
+    # What people walk behind, such as a parked car, has other colours than the ground under most feet.
+    colours = cv2.cvtColor(cv2.blur(plate, (5, 5)), cv2.COLOR_BGR2Lab) // np.array([16, 8, 8], np.uint8)
+    feet = camera.project(np.column_stack([ground[trusted], np.zeros(len(trusted))]))
+    x, y = feet.clip(0, np.subtract(camera.size, 1)).astype(int).T
+    counts = np.zeros((16, 32, 32))
+    for offset in np.ndindex(3, 3, 3):
+        np.add.at(counts, tuple((colours[y, x] + np.subtract(offset, 1)).clip(0, (15, 31, 31)).T), 1)
+    mask &= (counts >= _USUAL_COLOUR * len(trusted))[tuple(np.moveaxis(colours, 2, 0))]
+    mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
     return mask if mask.any() else None

@@ -81,10 +81,15 @@ class Composer:
         self._occluders = _occluder_depth(camera, occluders) if len(occluders) else None
         self._patterns = patterns(population.textures)
 
-    def resized(self, size: tuple[int, int]) -> "Composer":
+    def resized(self, size: tuple[int, int], smooth_px: float) -> "Composer":
         """The same for smaller pictures of the scene, in which blur and noise have shrunk too."""
         zoom, was = size[0] / self.camera.width, self.ambience
-        ambience = replace(was, blur_px=was.blur_px * zoom, noise=was.noise * zoom**0.5, quality=None)
+        ambience = replace(
+            was,
+            blur_px=was.blur_px * zoom,
+            noise=was.noise * zoom**0.5,
+            quality=was.quality if zoom == 1 else None,
+        )
         polygons = [rescaled(polygon, self.camera.size, size) for polygon in self._polygons]
         return Composer(
             self.camera.resized(size),
@@ -93,7 +98,7 @@ class Composer:
             self._renderer,
             self._walkable,
             polygons,
-            self._smooth_px,
+            smooth_px,
         )
 
     @cached_property

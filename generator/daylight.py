@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..scenes import PERSON_HEIGHT_M, Camera
+from .backgrounds import box_mask
 from .render.light import Light
 
 _AZIMUTHS_DEG = np.arange(0, 360, 7.5)
@@ -17,17 +18,18 @@ def measure_light(
     camera: Camera,
     frames: np.ndarray,
     plate: np.ndarray,
-    hidden: Sequence[np.ndarray],
+    people: Sequence[np.ndarray],
     feet_px: Sequence[np.ndarray],
 ) -> Light | None:
     """From the direction and the distance at which the ground by people's feet is darker than the plate.
 
-    Each frame has a mask `hidden` of its people, and their (k, 2) feet. None if too few were seen.
+    Each frame has the boxes of its `people`, and some of their feet. None if too few were seen.
     """
     turns = np.radians(_AZIMUTHS_DEG)
     fan = np.stack([np.cos(turns), np.sin(turns), 0 * turns], axis=-1)[:, None] * _RADII_M[:, None]
     darkness = []
-    for frame, mask, feet in zip(frames, hidden, feet_px, strict=True):
+    for frame, boxes, feet in zip(frames, people, feet_px, strict=True):
+        mask = box_mask(boxes, camera.size, margin=0.3)
         ground = np.column_stack([camera.ground(feet), np.zeros(len(feet))])
         pixels = np.nan_to_num(camera.project(ground[:, None, None] + fan), nan=-1).round()
         inside = ((pixels >= 0) & (pixels < camera.size)).all(axis=-1)

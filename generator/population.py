@@ -68,6 +68,10 @@ class Population:
 
     def crowd(self, places: "Places", count: int, rng: np.random.Generator) -> Crowd:
         """Up to `count` people, alone and in groups; fewer if the ground has no room for them."""
+        return self.crowd_at(self.spots(places, count, rng), rng)
+
+    def spots(self, places: "Places", count: int, rng: np.random.Generator) -> np.ndarray:
+        """Rows of x, y, heading in radians, and pace."""
         spots = np.zeros((0, 4))
         for _ in range(8):
             wanted: list[tuple[float, ...]] = []
@@ -77,6 +81,9 @@ class Population:
             spots = _keep_apart(spots, candidates[places.admit(candidates[:, :2])], self._room_m)[:count]
             if len(spots) == count:
                 break
+        return spots
+
+    def crowd_at(self, spots: np.ndarray, rng: np.random.Generator) -> Crowd:
         people, gaits = self.individuals(spots[:, 3], rng)
         pose, lift = gaits.pose(rng.random(len(spots)))
         if self.motions is not None:
@@ -84,7 +91,7 @@ class Population:
         return Crowd(people, pose, spots[:, :2], np.degrees(spots[:, 2]) % 360, lift)
 
     def _group(self, place: np.ndarray, rng: np.random.Generator) -> list[tuple[float, ...]]:
-        """Each member's x, y, heading in radians, and pace."""
+        """The members' spots."""
         (x, y), heading, pace = place.tolist(), rng.uniform(0, 2 * math.pi), self.pace(rng)
         chance = rng.random() if self.look == "clothed" else 1.0
         size = rng.integers(5, 11) if chance < self.crowds else 2 + (rng.random() < 0.3)

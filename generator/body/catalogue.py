@@ -61,7 +61,7 @@ class Catalogue:
                 self._add_shape(index, entry)
                 for tube, low, high, colour, *sector in entry.get("paint", []):
                     sector = np.array(sector or [0, 181, 181]) / 180
-                    patches.append([index, low, high, self.colour[colour], *sector, entry.get("hem", 0)])
+                    patches.append([low, high, self.colour[colour], *sector, index, entry.get("hem", 0)])
                     reach.append(tubes.named(tube))
         self._patches, self._reach = np.array(patches), np.array(reach)
         self._slots = {entry["slot"]: [] for entry in items.values() if "slot" in entry}
@@ -110,22 +110,11 @@ class Catalogue:
 
     def paint(self, mesh: Mesh, outfits: Outfits, patterns: np.ndarray, figure: int, detail: int) -> Paint:
         """One figure's paint, with `detail` rows to a band."""
-        items = self._patches[:, 0].astype(int)
-        worn = np.flatnonzero(outfits.amounts[figure, items])
-        patches = self._patches[worn]
-        patches[:, 1] += patches[:, 7] * outfits.hems[figure, items[worn]]
         rings = mesh.rings[mesh.span(figure)]
-        levels = self.tubes.level[rings]
-        slots = lay_patches(levels, self._reach[worn][:, rings], patches[:, 1:7], detail)
-        return Paint(
-            slots,
-            levels,
-            outfits.colours[figure],
-            outfits.tiles[figure],
-            outfits.folds[figure],
-            patterns,
-            self._texels,
-        )
+        levels, worn, hems = self.tubes.level[rings], outfits.amounts[figure], outfits.hems[figure]
+        slots = lay_patches(rings, levels, self._patches, self._reach, worn, hems, detail)
+        cloth = outfits.colours[figure], outfits.tiles[figure], outfits.folds[figure]
+        return Paint(slots, levels, *cloth, patterns, self._texels)
 
 
 def _lineage(items: dict[str, Any], name: str) -> list[dict[str, Any]]:

@@ -35,27 +35,35 @@ class Paint:
         return colour
 
 
-def lay_patches(levels: np.ndarray, reach: np.ndarray, patches: np.ndarray, detail: int) -> np.ndarray:
-    """`Paint.slots` from patches (k, 6), in order, each on the rings that `reach` (k, rings) marks.
+def lay_patches(
+    rings: np.ndarray,
+    levels: np.ndarray,
+    patches: np.ndarray,
+    reach: np.ndarray,
+    worn: np.ndarray,
+    hems: np.ndarray,
+    detail: int,
+) -> np.ndarray:
+    """`Paint.slots` from the patches (k, 8) of the items `worn`, in order, each on the rings that `reach` marks.
 
-    A patch is its low and high level, its colour, its centre, and its half widths at both ends, in half turns.
+    A patch is its low and high level; its colour; its centre and its half widths at both ends, in half turns;
+    its item; and how far that item's entry in `hems` moves its low edge.
     """
     slots = np.zeros((len(levels) * detail, _COLUMNS_PER_ROW * detail), np.uint8)
-    _lay(levels, np.ascontiguousarray(reach), np.ascontiguousarray(patches), slots)
+    _lay(rings, levels, patches, reach, worn, hems, slots)
     return slots
 
 
 @kernel
-def _lay(levels, reach, patches, slots):
+def _lay(rings, levels, patches, reach, worn, hems, slots):
     detail, columns = len(slots) // len(levels), slots.shape[1]
     for patch in range(len(patches)):
-        low, high, slot = patches[patch, 0], patches[patch, 1], np.uint8(patches[patch, 2])
-        for ring in range(len(levels)):
-            if not reach[patch, ring]:
+        item, slot = int(patches[patch, 6]), np.uint8(patches[patch, 2])
+        low, high = patches[patch, 0] + patches[patch, 7] * hems[item], patches[patch, 1]
+        for ring in range(len(levels) - 1 if worn[item] else 0):
+            if not reach[patch, rings[ring]]:
                 continue
-            rise = (
-                levels[ring + 1] - levels[ring] if ring + 1 < len(levels) and reach[patch, ring + 1] else 0.0
-            )
+            rise = levels[ring + 1] - levels[ring] if reach[patch, rings[ring + 1]] else 0.0
             for step in range(detail):
                 share = (levels[ring] + rise * (step + 0.5) / detail - low) / (high - low)
                 if 0 <= share <= 1:

@@ -13,7 +13,7 @@ from ..composer import Composer
 CROP_SIZE = (64, 128)
 PERSON_PX = 96  # of a crop's height
 LEAST_VISIBILITY = 0.75
-_PEOPLE_TRIED = 56  # in each frame, of whom those are drawn who do not hide one another
+_PEOPLE_TRIED = 80  # in each frame, of whom those are drawn who do not hide one another
 _FRUITLESS_FRAMES = 50
 _PART_VALUES = np.array([*range(1, HELD + 1), *[0] * (256 - HELD)], np.uint8)  # by part, as uint8
 
@@ -103,11 +103,11 @@ def draw_crops(
     """Positives cut from whole composed frames, so that people have neighbours, shadows and their real size."""
     camera, fruitless = composer.camera, 0
     while count > 0:
-        crowd = composer.population.crowd(composer.places(), min(_PEOPLE_TRIED, 2 * count + 2), rng)
-        windows = Windows.standing(camera, crowd.ground, crowd.people.heights_m)
+        spots = composer.population.spots(composer.places(), min(_PEOPLE_TRIED, 2 * count + 2), rng)
+        windows = Windows.standing(camera, spots[:, :2])
         chosen = _unhidden(windows, windows.within(camera.size))[:count]
-        frame = composer.draw(background, crowd.take(chosen), rng)
-        windows = _fitted(Windows(windows.centres[chosen], windows.ups[chosen]), frame.boxes)
+        frame = composer.draw(background, composer.population.crowd_at(spots[chosen], rng), rng)
+        windows = _fitted(Windows.standing(camera, frame.ground, frame.heights_m), frame.boxes)
         parts, person = frame.part.view(np.uint8), frame.person.astype(np.uint8)
         wanted, heights_px = np.flatnonzero(frame.visibility >= LEAST_VISIBILITY).tolist(), windows.heights_px
         for index in wanted:

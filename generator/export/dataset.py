@@ -19,7 +19,8 @@ from .labels import Sample, label_people
 from .settings import DatasetSettings
 
 BAG_SIZE = 2
-_SHARDS = {"coco": 8, "yolo": 8, "mot": 32, "crops": 128}  # samples that are made together, on one background
+_CROP_SMOOTH_PX = 70
+_SHARDS = {"coco": 8, "yolo": 8, "mot": 32, "crops": 256}  # samples that are made together, on one background
 
 
 def _shard_count(settings: DatasetSettings) -> int:
@@ -79,8 +80,8 @@ class Shard:
         composer, camera = self.backdrop.composer, self.backdrop.composer.camera
         usual_px = np.percentile(Windows.standing(camera, composer.places().ground[:500]).heights_px, 30)
         zoom = float(np.clip(PERSON_PX / usual_px, 64 / min(camera.size), 1))
-        if zoom < 0.8:
-            composer = composer.resized((round(camera.width * zoom), round(camera.height * zoom)))
+        size = (round(camera.width * zoom), round(camera.height * zoom)) if zoom < 0.8 else camera.size
+        composer = composer.resized(size, _CROP_SMOOTH_PX)
         image = scaled(self.backdrop.image, composer.camera.size)
         for crop in draw_crops(composer, image, len(self.indices), self._rng(7, self.number)):
             yield replace(crop, height_px=crop.height_px * camera.height / composer.camera.height)
