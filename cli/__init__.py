@@ -3,12 +3,21 @@
 import signal
 import sys
 import warnings
-from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
+from .body import body
+from .demo import demo
+from .detect import detect
+from .evaluate import evaluate
+from .fleet import fleet
+from .generate import generate
+from .mark import mark
 from .progress import say
+from .scene import scene
+from .study import app as study
+from .train import train
+from .watch import watch
 
 app = typer.Typer(
     help="Make a person detector for one fixed camera from its unlabelled footage, and run it.",
@@ -17,16 +26,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,  # plain help prints in a third of the time
 )
-for name in ("demo", "train", "detect", "evaluate", "scene", "mark", "generate", "fleet", "watch"):
-    if find_spec(f"{__name__}.{name}"):
-        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
-if find_spec(f"{__name__}.study"):
-    app.add_typer(import_module(f"{__name__}.study").app, name="study")
-
-
-@app.callback()
-def _group() -> None:
-    pass
+for command in (demo, train, detect, scene, mark, fleet, watch, generate, body, evaluate):
+    app.command()(command)
+app.add_typer(study, name="study")
 
 
 def main() -> None:

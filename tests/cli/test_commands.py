@@ -145,7 +145,8 @@ def test_a_cluster_writes_the_same_bytes_though_a_worker_is_killed(passerby, pla
 
     replace(plaza, settings=QUICK).save("gate.toml")
     (tmp_path / "bad.toml").write_text('footage = ["none.mp4"]')
-    fleet, generate = ["fleet", "gate.toml", "--out"], ["generate", "gate.toml", "--count", 8, "--out"]
+    fleet = ["fleet", "gate.toml", "--out"]
+    generate = ["generate", "--size=160x120", "--height=4", "--tilt=25", "--fov=40", "--count=40", "--out"]
     assert passerby(*fleet, "here/models") == passerby(*generate, "here/people") == 0
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
