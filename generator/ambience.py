@@ -148,7 +148,10 @@ def _blockiness(greys: np.ndarray) -> float:
 def _quality(greys: np.ndarray) -> int | None:
     """The JPEG quality that leaves block edges as plain as the footage's; None if they are not to be seen."""
     seen, shifted = _blockiness(greys), greys[0, :, 3:] if greys.shape[2] > 3 else greys[0]
-    for quality in (92, 85, 75, 60, 45):
-        if _blockiness(_through_jpeg(shifted, quality)[None]) >= seen - 0.02:
-            return quality if quality < 92 else None
-    return 30
+    if seen < _blockiness(shifted[None]) + 0.04:
+        return None
+    misses = {
+        each: abs(_blockiness(_through_jpeg(shifted, each)[None]) - seen) for each in (92, 85, 75, 60, 45, 30)
+    }
+    quality = min(misses, key=misses.__getitem__)
+    return quality if quality < 92 else None

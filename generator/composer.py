@@ -297,8 +297,11 @@ def _occluder_depth(camera: Camera, occluders: Sequence[np.ndarray]) -> np.ndarr
         mask = np.zeros(depth.shape, np.uint8)
         cv2.fillPoly(mask, [np.round(polygon).astype(np.int32)], (1,))
         rows, columns = np.nonzero(mask)
-        away = np.hypot(*(camera.ground(polygon[polygon[:, 1].argmax()]) - camera.position[:2]))
-        level = np.hypot(*camera.rays(np.column_stack([columns, rows]))[:, :2].T)
-        distance = np.nan_to_num(away / np.maximum(level, 1e-3), nan=1e-3)
+        # The thing is an upright sheet that stands along the picture's row through its lowest point.
+        foot, beside = camera.ground(polygon[polygon[:, 1].argmax()] + np.array([[0, 0], [1, 0]]))
+        normal = (beside - foot)[::-1] * (1, -1)
+        approach = camera.rays(np.column_stack([columns, rows]))[:, :2] @ normal
+        with np.errstate(all="ignore"):
+            distance = np.fmax((foot - camera.position[:2]) @ normal / approach, 1e-3)
         depth[rows, columns] = np.minimum(depth[rows, columns], distance)
     return depth

@@ -138,12 +138,11 @@ def _unhidden(windows: Windows, usable: np.ndarray) -> list[int]:
 
 
 def _fitted(windows: Windows, boxes: np.ndarray) -> Windows:
-    """Centred on the people's boxes, and as tall as they are in this pose."""
-    heights = windows.heights_px
-    spans = ((boxes[:, 2:] - boxes[:, :2]) * np.abs(windows.ups) / heights[:, None]).max(axis=1)
-    return Windows(
-        Windows.round_boxes(boxes).centres, windows.ups * np.clip(spans / heights, 0.95, 1.2)[:, None]
-    )
+    """Centred on the people's boxes and as tall, as labels would be; but a box says little of one who leans."""
+    boxed, heights = Windows.round_boxes(boxes), windows.heights_px
+    upright = -windows.ups[:, 1] > 0.97 * heights
+    stretch = np.where(upright, np.clip(boxed.heights_px / heights, 0.95, 1.2), 1.06)
+    return Windows(np.where(upright[:, None], boxed.centres, windows.centres), windows.ups * stretch[:, None])
 
 
 def cut_negatives(
