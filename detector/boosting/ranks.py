@@ -19,7 +19,9 @@ class Ranks:
         """From (samples, features) of any real type."""
         if len(samples) > _MEASURED_ROWS:
             samples = samples[rng.choice(len(samples), _MEASURED_ROWS, replace=False)]
-        ordered = samples.T.copy()
+        ordered = np.empty(samples.shape[::-1], samples.dtype)
+        for start in range(0, len(samples), 64):  # in strips, which is kinder to the cache
+            ordered[:, start : start + 64] = samples[start : start + 64].T
         ordered.sort(kind="stable" if samples.itemsize == 1 else None)  # a radix sort, for bytes
         return cls(np.ascontiguousarray(ordered[:, np.arange(1, LEVELS) * len(samples) // LEVELS].T))
 

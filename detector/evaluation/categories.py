@@ -17,6 +17,6 @@ def people_class(names: Mapping[int, str], asked: str | None, source: object) ->
     else:
         matches = [number for number in names if str(number) == asked]
     if not matches:
-        known = ", ".join(f"{number} {name}".strip() for number, name in list(names.items())[:12])
+        known = ", ".join(name or str(number) for number, name in list(names.items())[:12])
         raise InputError(f"{source}: has no class {asked or 'person'} (found: {known}); give --category")
     return matches[0]

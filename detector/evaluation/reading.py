@@ -54,4 +54,4 @@ def _read(path: Path, category: str | None, labels: Annotations | None) -> Annot
         return read_coco(path, category, labels)
     if ending in (".jsonl", ".ndjson"):
         return read_json_lines(path)
-    return read_boxes_table(path, are_labels)
+    return read_boxes_table(path, category, are_labels)

@@ -12,10 +12,12 @@ from ...scenes.files import read_text
 from ...scenes.limits import MAX_FRAMES, MAX_SETTINGS_BYTES
 from ...scenes.tables import Table, read_table
 from .annotations import Annotations, Frames, corners
+from .categories import people_class
 
 _FRAME = ("frame", "frame_number", "frame_id", "frame_no")
 _IMAGE = ("image", "file_name", "filename", "file", "image_name")
 _SCORE = ("score", "confidence", "conf")
+_CLASS = ("class", "category", "label", "class_name")
 _CORNERS = (("x1", "y1", "x2", "y2"), ("xmin", "ymin", "xmax", "ymax"), ("left", "top", "right", "bottom"))
 _SIZED = (
     ("bb_left", "bb_top", "bb_width", "bb_height"),
@@ -25,13 +27,13 @@ _SIZED = (
 )
 
 
-def read_boxes_table(path: Path, are_labels: bool) -> Annotations:
+def read_boxes_table(path: Path, category: str | None, are_labels: bool) -> Annotations:
     table = read_table(path)
     if not len(table):
         if not table.header and read_text(path, MAX_SETTINGS_BYTES).strip():
             raise InputError(f"{path}: holds text, but no rows of boxes")
         return Annotations.numbered(np.empty(0), np.empty((0, 4)), source=str(path))
-    return _by_header(table, are_labels) if table.header else _by_position(table, are_labels)
+    return _by_header(table, category, are_labels) if table.header else _by_position(table, are_labels)
 
 
 def _by_position(table: Table, are_labels: bool) -> Annotations:
@@ -50,7 +52,7 @@ def _by_position(table: Table, are_labels: bool) -> Annotations:
     return Annotations.numbered(numbers, corners(values[:, 1:5]), scores, str(table.path))
 
 
-def _by_header(table: Table, are_labels: bool) -> Annotations:
+def _by_header(table: Table, category: str | None, are_labels: bool) -> Annotations:
     """A row with an empty box lists a frame that has none."""
     frame, image, score = (_column(table, names) for names in (_FRAME, _IMAGE, _SCORE))
     box = next((names for names in _CORNERS + _SIZED if set(names) <= set(table.header)), None)
@@ -69,6 +71,12 @@ def _by_header(table: Table, are_labels: bool) -> Annotations:
         scores = scores * (table.numbers(["ignore"], blank=0)[:, 0] == 0)
     frames, index = _frames(table, frame, image)
     filled = ~np.isnan(values[:, :4]).all(axis=1)
+    if (kind := _column(table, _CLASS)) and filled.any():
+        kinds = np.array([text.casefold() for text in table.texts(kind)])
+        names = np.unique(kinds[filled]).tolist()
+        numbers = [int(name) if name.isdecimal() else -place for place, name in enumerate(names, 1)]
+        classes = dict(zip(numbers, names, strict=True))
+        filled &= kinds == classes[people_class(classes, category, table.path)]
     return Annotations(str(table.path), frames, index[filled], boxes[filled], scores[filled])
 
 

@@ -102,6 +102,11 @@ def test_a_frame_count_makes_absent_frames_empty(tmp_path):
         assert evaluate(labels, found).figures()["precision"] == precision
 
 
+def test_other_classes_in_a_table_are_left_out(tmp_path):
+    found = {"d.csv": "frame,class,x,y,w,h,conf\n1,Car,90,10,20,50,0.9\n1,Person,20,10,20,50,0.8"}
+    assert score(tmp_path, LABELS["mot"], found).figures()["precision"] == 1
+
+
 def test_missing_images_can_be_allowed(tmp_path):
     assert (
         score(tmp_path, LABELS["coco"], {"d.jsonl": json_lines(NAMES[:1])}, allow_missing=True).hits[-1] == 1

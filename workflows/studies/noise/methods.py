@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ BASELINE, DEFAULT, NOISY_OR, SVM = "real-adaboost", "nb-milboost", "noisy-or-mil
 BAGGINGS = ("random", "source")
 PAPER_BAG_SIZE = 2
 _SVM_C = 0.3  # over the number of features: about Dalal and Triggs's 0.01, once each is standardised
+_LIBLINEAR = Lock()  # its fits share one random generator
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,9 @@ class Method:
     def fit(self, X: np.ndarray, positive: np.ndarray, sources: np.ndarray, rounds: int, seed: int) -> Any:
         """A fitted scikit-learn classifier."""
         if self.name == SVM:
-            svm = LinearSVC(C=_SVM_C / X.shape[1], dual=False, tol=1e-2, class_weight="balanced")  # pyright: ignore[reportArgumentType]
-            return make_pipeline(StandardScaler(copy=False), svm).fit(X.astype(float), positive)
+            svm = LinearSVC(C=_SVM_C / X.shape[1], tol=0.1, class_weight="balanced", random_state=seed)
+            with _LIBLINEAR:
+                return make_pipeline(StandardScaler(), svm.set_params(dual=True)).fit(X, positive)
         if self.name == BASELINE:
             return RealAdaBoost(rounds, random_state=seed).fit(X, positive)
         bags = self._bags(positive if self.name == NOISY_OR else ~positive, sources, seed)

@@ -25,7 +25,7 @@ class Trial:
     def run(cls, data: CropSet, rounds: int, method: Method, noise: float, seed: int, mix: Mix) -> "Trial":
         sources = mix.pick(data.people.sources, data.negatives.sources)
         model = method.fit(training_features(data, mix), mix.positive, sources, rounds, seed)
-        scores = (model.decision_function(part.described.values.copy()) for part in data.parts[2:])
+        scores = (model.decision_function(part.described.values) for part in data.parts[2:])
         return cls(method, noise, seed, mix, model, Det.of(*scores))
 
     @property
