@@ -14,7 +14,7 @@ from passerby.detector.features import hog
 from passerby.generator import Ambience, Composer, Population
 from passerby.scenes import Camera, Lens
 from passerby.scenes.footage.images import list_images, read_image
-from sklearn.metrics import roc_curve
+from passerby.workflows.studies.curves import Det
 from sklearn.svm import LinearSVC
 
 INRIA = Path(__file__).parents[2] / "shared/inria"
@@ -29,8 +29,7 @@ def inria(folder: str) -> np.ndarray:
 
 
 def equal_error_percent(people: np.ndarray, others: np.ndarray) -> float:
-    alarms, found, _ = roc_curve(np.arange(len(people) + len(others)) < len(people), np.r_[people, others])
-    return 100 * float(np.interp(0, alarms - (1 - found), alarms))
+    return 100 * Det.of(people, others).equal_error_rate
 
 
 def on_ground(background: np.ndarray, ground: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -10,7 +10,7 @@ from .population import ELBOW_ROOM_M, Places, Population
 STEP_S = 0.2  # between a track's rows
 _STRIDE_M = 0.25  # between the points of a route
 _ROUTE_POINTS = 160  # either side of its middle
-_WALK_M_S, _RUN_M_S = 1.35, 2.8
+_WALK_M_S, _RUN_M_S = 1.25, 2.8
 _ROOM_M = 0.9  # between strangers
 
 

@@ -70,7 +70,7 @@ class Gaits(Rows):
 
     def cycle_m(self, heights_m: np.ndarray) -> np.ndarray:
         """The distance covered in two steps."""
-        return heights_m * self.stride * np.where(self.running, 1.25, 0.64)
+        return heights_m * self.stride * np.where(self.running, 1.25, 0.58)
 
     def pose(self, phase: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Orientations (n, 19, 3, 3) at `phase` cycles after the left heel's strike, and the lift in metres."""

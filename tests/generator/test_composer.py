@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -94,7 +95,7 @@ def test_each_kind_of_clutter_shows(camera, kind):
 def test_a_clips_people_walk_on_apart_and_any_frame_can_be_made_alone(camera, grey):
     clip = Clip.plan(Composer(camera, Ambience(noise=2)), grey, 40, fps=4, people=5)
     frames, steps = list(clip), []
-    for before, after in zip(frames, frames[1:], strict=False):
+    for before, after in pairwise(frames):
         _, old, new = np.intersect1d(before.identities, after.identities, return_indices=True)
         assert np.array_equal(before.heights_m[old], after.heights_m[new])
         steps += np.hypot(*(after.ground[new] - before.ground[old]).T).tolist()

@@ -121,7 +121,7 @@ def test_crops_are_upright_through_a_rolled_camera(grey):
     composer = Composer(Camera.from_pose((320, 240), 5, 25, 45, roll_deg=40))
     crops = Dataset(DatasetSettings.of(count=10, format="crops"), (Backdrop(grey, composer, "plain"),))
     heads = [np.argwhere(crop.parts == 5).mean(axis=0) for crop in crops]
-    assert np.median(heads, axis=0) == pytest.approx((23, 32), abs=3)
+    assert np.median(heads, axis=0) == pytest.approx((25, 32), abs=3)
 
 
 @pytest.mark.parametrize(("format", "count"), [("coco", 9), ("mot", 33)])

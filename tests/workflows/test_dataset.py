@@ -81,7 +81,21 @@ def test_a_scene_files_walkable_area_decides_and_empty_footage_warns(tmp_path):
 @pytest.mark.parametrize("backgrounds", ["plaza", "plain", "given"])
 def test_the_command_needs_only_a_camera(scene, tmp_path, backgrounds):
     given = str(scene.clips[0].path) if backgrounds == "given" else backgrounds
-    words = ["generate", "--size", "200x160", "--height", "5", "--tilt", "25", "--fov", "45", "--count", "2", "--per-frame", "3"]
+    words = [
+        "generate",
+        "--size",
+        "200x160",
+        "--height",
+        "5",
+        "--tilt",
+        "25",
+        "--fov",
+        "45",
+        "--count",
+        "2",
+        "--per-frame",
+        "3",
+    ]
     result = CliRunner().invoke(app, [*words, "--out", str(tmp_path), "--backgrounds", given])
     assert result.exit_code == 0, result.output
     assert cv2.imread(str(tmp_path / "images/000001.jpg")).shape == (160, 200, 3)

@@ -1,0 +1,82 @@
+"""The generator's speed to disk, its memory, and its two renderers side by side, at 768x576 on the plaza.
+
+Rates are of whole commands, start-up included, and of the samples alone: the difference of two runs.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+import numpy as np
+from passerby.generator import Composer
+from passerby.scenes import Camera
+
+VIEW = ["--size", "768x576", "--height", "6.2", "--tilt", "21", "--fov", "42", "--per-frame", "10"]
+LENSES = {"pinhole": (), "distorting": (-0.3, 0.1)}
+
+
+def generate(count: int, *options: str) -> tuple[float, float]:
+    """The command's seconds, and the peak megabytes of its largest process."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [
+            sys.executable,
+            "-m",
+            "passerby.cli",
+            "generate",
+            *VIEW,
+            "--out",
+            folder,
+            "--count",
+            str(count),
+        ]
+        start = time.perf_counter()
+        process = subprocess.Popen([*command, *options], stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            sys.exit(f"failed: {' '.join(process.args)}")
+        return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def speed() -> None:
+    generate(1)  # compiles
+    for name, few, many, options in (
+        ("frames, coco", 100, 900, ()),
+        ("positives alone", 4096, 16384, ("--format", "crops", "--negatives", "0")),
+        ("positives, with as many negatives", 4096, 12288, ("--format", "crops")),
+    ):
+        short, long = (generate(count, *options)[0] for count in (few, many))
+        print(f"{name}: {(many - few) / (long - short):.0f} a second; {many} in {long:.1f} s", flush=True)
+
+
+def memory() -> None:
+    for count in (1000, 10_000):
+        print(f"{count} frames: {generate(count)[1]:.0f} MB", flush=True)
+
+
+def renderers() -> None:
+    grey = np.full((576, 768, 3), 140, np.uint8)
+    for lens, distortion in LENSES.items():
+        camera, masks, seconds = Camera.from_pose((768, 576), 6.2, 21, 55, distortion=distortion), [], []
+        for name in ("numba", "pyrender"):
+            composer = Composer(camera, renderer=name, smooth_px=240)
+            composer.compose(grey, np.random.default_rng(0), 1)
+            start = time.perf_counter()
+            frames = [composer.compose(grey, np.random.default_rng(seed), 10) for seed in range(5)]
+            seconds.append((time.perf_counter() - start) / len(frames))
+            masks.append(np.array([frame.person >= 0 for frame in frames]))
+        print(
+            f"{lens}: IoU {(masks[0] & masks[1]).sum() / (masks[0] | masks[1]).sum():.3f}; a frame takes "
+            f"{1000 * seconds[0]:.0f} ms against pyrender's {1000 * seconds[1]:.0f}, {seconds[1] / seconds[0]:.0f} times"
+        )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (speed, memory, renderers)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=parts)
+    chosen = parser.parse_args().part
+    for part in [parts[chosen]] if chosen else parts.values():
+        part()
