@@ -69,7 +69,8 @@ def renderers() -> None:
             masks.append(np.array([frame.person >= 0 for frame in frames]))
         print(
             f"{lens}: IoU {(masks[0] & masks[1]).sum() / (masks[0] | masks[1]).sum():.3f}; a frame takes "
-            f"{1000 * seconds[0]:.0f} ms against pyrender's {1000 * seconds[1]:.0f}, {seconds[1] / seconds[0]:.0f} times"
+            f"{1000 * seconds[0]:.0f} ms against pyrender's {1000 * seconds[1]:.0f}, "
+            f"{seconds[1] / seconds[0]:.0f} times"
         )
 
 

@@ -1,4 +1,4 @@
-"""How well rendered people stand in for real ones: the same classifier is trained on each, and tested on real.
+"""How well rendered people stand in for real ones: one classifier is trained on each, and tested on real.
 
 Both sets of people number 1,900 and meet the same negatives, INRIA's training backgrounds, on which the
 rendered ones are also drawn. The test is ../shared/inria/test, which is not INRIA's own protocol.
@@ -41,7 +41,7 @@ def on_ground(background: np.ndarray, ground: np.ndarray, rng: np.random.Generat
 
 
 def rendered(backgrounds: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """Crops as INRIA's are cut: a person about 96 pixels tall in the middle of 64x128, seen from eye level."""
+    """Crops as INRIA's are cut: a person about 96 pixels tall in 64x128, seen from eye level."""
     rng, crops = np.random.default_rng(seed), []
     population = Population(heights_m=(1.64, 1.80), children=0, standing=0.45)
     while len(crops) < count:

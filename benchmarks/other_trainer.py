@@ -1,7 +1,7 @@
 """What exported crops are worth to another trainer: one small convolutional network, trained from scratch.
 
 It learns from a scene's exported crops or from INRIA's, and is tested on the real, labelled people of the
-scene's other clip. PyTorch is no dependency of Passerby, so this file runs itself in an environment of its own.
+scene's other clip. PyTorch is no dependency of Passerby, so the network runs in an environment of its own.
 """
 
 import argparse
@@ -53,9 +53,7 @@ def main() -> None:
             [read_image(file) for file in list_images(Path(scratch, "set", kind))]
             for kind in ("positives", "negatives")
         ]
-        print(
-            f"{folder.name}: equal error rate, %, on {len(people)} real people and {len(others)} other windows"
-        )
+        print(f"{folder.name}: equal error, %, on {len(people)} real people and {len(others)} other windows")
         for name, (positives, negatives) in {
             "exported crops": drawn,
             "INRIA": real,

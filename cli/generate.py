@@ -87,8 +87,7 @@ def generate(
     scene = source.open(out, size)
     with progress_bar() as progress:
         manifest = dataset.generate(scene, settings, out, threads, scheduler, progress)
-    say(
-        f"Wrote {count:,} {'positives' if settings.format == 'crops' else 'frames'} to {out}; see contact-sheet.jpg."
-    )
+    kind = "positives" if settings.format == "crops" else "frames"
+    say(f"Wrote {count:,} {kind} to {out}; see contact-sheet.jpg there.")
     if doubtful := len(manifest["doubtful_images"]):
         say(f"{doubtful:,} of them may hold a real, unlabelled person; manifest.json says where and why.")

@@ -75,7 +75,7 @@ class Ambience:
         return self._grain[top : top + _GRAIN, left : left + _GRAIN].copy()
 
     def compress(self, image: np.ndarray, touched: np.ndarray) -> None:
-        """Give the `touched` (uint8) pixels of `image` the marks of compression, which the rest already bear."""
+        """Give the `touched` (uint8) pixels of `image` the marks of compression that the rest bear."""
         x, y, width, height = cv2.boundingRect(touched)
         if self.quality is not None and width:
             window = np.s_[y - y % 16 : y + height, x - x % 16 : x + width]
@@ -88,7 +88,7 @@ def _through_jpeg(image: np.ndarray, quality: int) -> np.ndarray:
 
 
 def _noise(change: np.ndarray) -> float:
-    """From how much the change from the plate differs between pixels two apart, which changing light spares."""
+    """From how much the change from the plate differs between pixels two apart: light spares that."""
     steps = np.abs(change[:, ::3, 2:] - change[:, ::3, :-2])
     if not steps.size:
         return 0.0

@@ -13,7 +13,7 @@ from ..scenes.footage.movers import working_size
 
 _MARGIN = np.array([-0.22, -0.08, 0.22, 0.1])  # round a person's box, in its width and height
 _FEWEST_VIEWS = 2  # frames that must show a pixel free of people
-_BUSY = 0.45  # share of frames in which a pixel differs from the plate, above which the plate is not to be trusted
+_BUSY = 0.45  # a pixel that differs from the plate in more of the frames may have a person in the plate
 _WALK_RADIUS_M, _WALK_JOIN_M = 0.5, 3.0
 _FEWEST_FEET = 8
 _USUAL_COLOUR = 0.06  # share of the feet that must stand on ground of about a colour
@@ -56,7 +56,7 @@ def _blend(over: np.ndarray, under: np.ndarray, mask: np.ndarray, feather_px: in
 
 @dataclass(frozen=True, eq=False)
 class Clearing:
-    """Frames (n, h, w, 3) of one clip, the boxes of the people in each, and the plate of what is behind them."""
+    """Frames (n, h, w, 3) of one clip, the boxes of the people in each, and the plate behind them."""
 
     frames: np.ndarray
     people: Sequence[np.ndarray]
@@ -81,7 +81,7 @@ class Clearing:
         # Seldom seen, a place has more likely been missed by the detector than left by its people.
         unseen = (views < min(max(_FEWEST_VIEWS, len(frames) // 6), len(frames))).view(np.uint8)
         plate = paint_out(plate, unseen)
-        often = np.mean([_changes(frame, plate, 24)[0] for frame in frames], axis=0, dtype=np.float32)
+        often = np.asarray(np.mean([_changes(frame, plate, 24)[0] for frame in frames], axis=0))
         busy = cv2.resize(often, (width, height)) > _BUSY
         doubts = _regions(unseen, "people who never left were painted out") + _regions(
             busy.view(np.uint8), "people cover this place too often for it to be seen empty"
@@ -89,18 +89,18 @@ class Clearing:
         return cls(frames, people, plate, doubts)
 
     def emptied(self, index: int) -> np.ndarray:
-        """A frame in its own light and with its own noise, but with the plate wherever anything has changed."""
+        """A frame in its own light and with its own noise, but with the plate wherever anything changed."""
         frame, (height, width) = self.frames[index], self.plate.shape[:2]
         changed, gain = _changes(frame, self.plate, 10)
         zoom = changed.shape[1] / width
         people = box_mask(self.people[index], changed.shape[::-1], zoom)
-        mask = cv2.morphologyEx(changed | people, cv2.MORPH_CLOSE, np.ones((15, 15), np.uint8))
+        mask = cv2.morphologyEx(cv2.max(changed, people), cv2.MORPH_CLOSE, np.ones((15, 15), np.uint8))
         mask = cv2.resize(mask, (width, height), interpolation=cv2.INTER_NEAREST)
         return _blend(cv2.transform(self.plate, gain), frame, mask, round(5 / zoom))
 
 
 def _changes(frame: np.ndarray, plate: np.ndarray, least: int) -> tuple[np.ndarray, np.ndarray]:
-    """A smaller mask of what differs from the plate, and the colour matrix from the plate's light to the frame's."""
+    """A smaller mask of what differs from the plate, and the colour matrix that relights the plate."""
     size = working_size((frame.shape[1], frame.shape[0]))
     frame, plate = scaled(frame, size), scaled(plate, size)
     gain = np.diag(np.median((frame[::8, ::8] + 4.0) / (plate[::8, ::8] + 4.0), axis=(0, 1)))

@@ -18,7 +18,7 @@ from .body.people import Crowd, wardrobe
 from .body.skeleton import KEYPOINTS
 from .population import Places, Population
 from .render import open_renderer
-from .render.canvas import Canvas
+from .render.canvas import Canvas, occluder_depth
 from .render.light import Light
 from .render.shadows import darken
 from .render.shot import Shot
@@ -78,7 +78,7 @@ class Composer:
         self._renderer, self._smooth_px, self._polygons = renderer, smooth_px, occluders
         self._render = open_renderer(renderer)
         self._walkable, self._places = walkable, None
-        self._occluders = _occluder_depth(camera, occluders) if len(occluders) else None
+        self._occluders = occluder_depth(camera, occluders) if len(occluders) else None
         self._patterns = patterns(population.textures)
 
     def resized(self, size: tuple[int, int], smooth_px: float) -> "Composer":
@@ -122,7 +122,7 @@ class Composer:
         count: int | None = None,
         feet_px: np.ndarray | None = None,
     ) -> ComposedFrame:
-        """Up to `count` random people on a copy of `background`, each or their group at one of `feet_px` (m, 2)."""
+        """Up to `count` random people on a copy of `background`, each group at one of `feet_px` (m, 2)."""
         if count is None:
             count = int(rng.integers(*self.population.count, endpoint=True))
         if feet_px is not None and len(feet_px) > 16 * (count + 4):
@@ -130,7 +130,7 @@ class Composer:
         return self.draw(background, self.population.crowd(self.places(feet_px), count, rng), rng)
 
     def treatment(self, background: np.ndarray, ground: np.ndarray, rng: np.random.Generator) -> Treatment:
-        """Light, tone and blur for figures at `ground` (n, 2). Those on dark ground are taken to be in shade."""
+        """Light, tone and blur for figures at `ground` (n, 2). Dark ground is taken for shade."""
         count = len(ground)
         feet = self.camera.project(np.column_stack([ground, np.zeros(count)])) / self.camera.size
         levels = cv2.resize(background[::8, ::8], (12, 12), interpolation=cv2.INTER_AREA).mean(axis=2) + 10
@@ -188,14 +188,14 @@ class Composer:
         kinds: Sequence[str] | None = None,
         time_s: float = 0.0,
     ) -> np.ndarray:
-        """A copy of `background` with `count` things on it that are not people; or with one of each of `kinds`.
+        """A copy of `background` with `count` things that are not people, or one of each of `kinds`.
 
         The kinds are those of `CLUTTER`. With `rng` in the same state, a later `time_s` shows the same things
         moved on: cars drive, dogs trot, lights sweep and leaves sway.
         """
         if kinds is None:
             others = rng.choice(["shadow", "shadow", *EFFECTS], count).tolist()
-            kinds = np.where(rng.random(count) < 0.6, pick_things(count, rng), others).tolist()
+            kinds = list(map(str, np.where(rng.random(count) < 0.6, pick_things(count, rng), others)))
         if unknown := set(kinds) - set(CLUTTER):
             raise InputError(f"unknown clutter {min(unknown)!r}; choose from {', '.join(CLUTTER)}")
         names, candidates = np.array(kinds, str), self.places(feet_px).ground
@@ -265,7 +265,7 @@ class Composer:
                 rng.random(count) < 0.8, rng.uniform(0, 70, count), rng.uniform(70, 255, count)
             )[:, None]
         else:
-            darken(np.require(background, requirements="CW"), canvas.image, shot, treatment.contact)
+            darken(np.require(background, requirements=["C", "W"]), canvas.image, shot, treatment.contact)
             if self._occluders is not None:
                 cv2.copyTo(background, np.isfinite(self._occluders).view(np.uint8), canvas.image)
         details = np.nan_to_num(np.sqrt(_areas(shot.boxes())) / 12).clip(4, 16).astype(int).tolist()
@@ -288,20 +288,3 @@ class Composer:
 
 def _areas(boxes: np.ndarray) -> np.ndarray:
     return (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
-
-
-def _occluder_depth(camera: Camera, occluders: Sequence[np.ndarray]) -> np.ndarray:
-    """The distance of each pixel that an occluder covers. One whose foot is off the ground hides everyone."""
-    depth = np.full((camera.height, camera.width), np.inf, np.float32)
-    for polygon in occluders:
-        mask = np.zeros(depth.shape, np.uint8)
-        cv2.fillPoly(mask, [np.round(polygon).astype(np.int32)], (1,))
-        rows, columns = np.nonzero(mask)
-        # The thing is an upright sheet that stands along the picture's row through its lowest point.
-        foot, beside = camera.ground(polygon[polygon[:, 1].argmax()] + np.array([[0, 0], [1, 0]]))
-        normal = (beside - foot)[::-1] * (1, -1)
-        approach = camera.rays(np.column_stack([columns, rows]))[:, :2] @ normal
-        with np.errstate(all="ignore"):
-            distance = np.fmax((foot - camera.position[:2]) @ normal / approach, 1e-3)
-        depth[rows, columns] = np.minimum(depth[rows, columns], distance)
-    return depth

@@ -32,7 +32,7 @@ def measure_light(
         mask = box_mask(boxes, camera.size, margin=0.3)
         ground = np.column_stack([camera.ground(feet), np.zeros(len(feet))])
         pixels = np.nan_to_num(camera.project(ground[:, None, None] + fan), nan=-1).round()
-        inside = ((pixels >= 0) & (pixels < camera.size)).all(axis=-1)
+        inside = np.asarray(((pixels >= 0) & (pixels < camera.size)).all(axis=-1))
         x, y = np.moveaxis(np.where(inside[..., None], pixels, 0).astype(int), -1, 0)
         exposure = np.median((frame[::8, ::8, 1] + 4.0) / (plate[::8, ::8, 1] + 4.0))
         ratio = (frame[y, x, 1] + 4.0) / (plate[y, x, 1] + 4.0) / exposure

@@ -13,7 +13,7 @@ MAX_TEXTURES = 256
 
 
 def read_pictures(folder: str | Path, size: tuple[int, int], most: int) -> dict[str, np.ndarray]:
-    """At most `most` of a folder's pictures, evenly spread, by name: each scaled and trimmed to fill `size`."""
+    """At most `most` of a folder's pictures, evenly spread, by name, scaled and trimmed to `size`."""
     folder = Path(folder)
     if not folder.is_dir():
         raise InputError(f"{folder}: {'is not a' if folder.exists() else 'no such'} folder of pictures")

@@ -124,7 +124,7 @@ def _keep_apart(settled: np.ndarray, candidates: np.ndarray, room_m: float) -> n
     discs = (spots[:, 0] + 1j * spots[:, 1])[:, None] + np.exp(1j * spots[:, 2:3]) * reach * [-1, 0, 1]
     clash = (np.abs(discs[len(settled) :, None, :, None] - discs[:, None]) < room_m).any(axis=(2, 3))
     kept = np.arange(len(spots)) < len(settled)
-    for index, others in enumerate(clash, len(settled)):
+    for index, others in enumerate(np.asarray(clash), len(settled)):
         kept[index] = not (others & kept).any()
     return spots[kept]
 
@@ -132,7 +132,7 @@ def _keep_apart(settled: np.ndarray, candidates: np.ndarray, room_m: float) -> n
 class Places:
     """The ground on which people may stand: `ground` (k, 2) metres is a sample of it, even over the picture.
 
-    `feet_px` gives the sample instead. `walkable` is a mask of the picture, at any size, true where feet may be;
+    `feet_px` gives the sample instead. `walkable` is a mask of the picture, at any size, of where feet may be;
     its edges continue outside the frame.
     """
 

@@ -120,7 +120,7 @@ def _detector(scene: Scene, settings: DatasetSettings, threads: int | None, prog
 def _workers(
     settings: DatasetSettings, threads: int | None, scheduler: str | None
 ) -> AbstractContextManager[Executor]:
-    """Crops are many small steps, which threads would spend waiting for the interpreter; so many get processes."""
+    """Crops are many small steps, in which threads wait for the interpreter; so many get processes."""
     workers = min(threads or os.cpu_count() or 1, _MOST_PROCESSES)
     if scheduler or workers == 1 or settings.format != "crops" or settings.count < _PROCESSES_FROM:
         return executor(scheduler, threads)

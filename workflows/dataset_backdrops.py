@@ -113,7 +113,7 @@ class BackdropMaker:
     def _clear(
         self, clip: Footage, end: int, detector: "Detector | None", wanted: int
     ) -> tuple[list[Backdrop], np.ndarray]:
-        """The emptiest of a clip's first `end` frames without their people, and where those had their feet."""
+        """The emptiest of a clip's first `end` frames without their people, and those people's feet."""
         camera, count = self.camera, min(end, _MOST_FRAMES, max(_FRAME_BYTES // self._bytes, 5))
         indices = np.linspace(0, end - 1, count).round().astype(int)
         frames = clip.read(indices, camera.size)

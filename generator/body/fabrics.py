@@ -11,7 +11,7 @@ BUILT_IN = 16  # patterns; the first is plain
 
 
 def smooth_noise(rng: np.random.Generator, along: float, across: float, slant: float = 0.0) -> np.ndarray:
-    """A tile of unit variance, smoothed by `along` and `across` texels, the first `slant` from the vertical."""
+    """A tile of unit variance, smoothed by `along` and `across` texels, turned by `slant` radians."""
     fy, fx = np.meshgrid(np.fft.fftfreq(TILE), np.fft.fftfreq(TILE), indexing="ij")
     cos, sin = np.cos(slant), np.sin(slant)
     gain = np.exp(
@@ -24,7 +24,7 @@ def smooth_noise(rng: np.random.Generator, along: float, across: float, slant: f
 
 @cache
 def creases() -> np.ndarray:
-    """Tiles (k, TILE, TILE) float32 of relative brightness: broad shading, and ridges in several directions."""
+    """Tiles (k, TILE, TILE) float32 of relative brightness: broad shading, and ridges running two ways."""
     rng = np.random.default_rng(0)
     tiles = []
     for slant in np.linspace(-1.2, 1.2, 16):

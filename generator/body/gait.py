@@ -73,7 +73,7 @@ class Gaits(Rows):
         return heights_m * self.stride * np.where(self.running, 1.25, 0.58)
 
     def pose(self, phase: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Orientations (n, 19, 3, 3) at `phase` cycles after the left heel's strike, and the lift in metres."""
+        """Orientations (n, 19, 3, 3) at `phase` cycles after the left heel strikes, and metres of lift."""
         legs = phase[:, None] + [0, 0.5]
         stride, running = self.stride[:, None], self.running[:, None]
         hip, knee, ankle = (

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
+from trimesh.exchange.gltf import export_glb
+from trimesh.visual import ColorVisuals
 
 from ...scenes import InputError
 from ...scenes.files import replacing
@@ -17,7 +19,7 @@ _Y_UP = np.array([[0, 1, 0], [0, 0, 1], [1, 0, 0]])  # glTF's figures stand alon
 
 
 def posed_body(height_m: float, phase: float, motion: Path | None = None, seed: int | None = None) -> Crowd:
-    """One person at the origin, `phase` of the way through a stride or a BVH file; clothed if given a seed."""
+    """One person at the origin, `phase` through a stride or a BVH file; clothed if given a seed."""
     if not (0.5 <= height_m <= 2.5 and 0 <= phase <= 1):
         raise InputError("the height must lie between 0.5 and 2.5 m, and the phase between 0 and 1")
     if seed is None:
@@ -33,7 +35,7 @@ def posed_body(height_m: float, phase: float, motion: Path | None = None, seed: 
 
 
 def part_meshes(crowd: Crowd, figure: int = 0, split: int = 1) -> dict[str, trimesh.Trimesh]:
-    """One person's 19 parts, posed and coloured, in the world's metres; and "held", if they hold something."""
+    """One person's 19 parts, posed and coloured, in metres; and "held", if they hold something."""
     mesh, _ = crowd.skin()
     triangles = mesh.triangles(figure, split)
     colours = wardrobe().paint(mesh, crowd.people.outfits, patterns(), figure, 16).at(triangles.surface)
@@ -57,9 +59,9 @@ def write_gltf(crowd: Crowd, path: str | Path) -> None:
     for mesh in meshes.values():
         mesh.vertices = mesh.vertices @ _Y_UP.T
         visual = mesh.visual
-        assert isinstance(visual, trimesh.visual.ColorVisuals)
+        assert isinstance(visual, ColorVisuals)
         visual.vertex_colors = (
             (255 * (visual.vertex_colors / 255) ** 2.2).round().astype(np.uint8)
         )  # glTF's are linear
     with replacing(path) as draft:
-        draft.write_bytes(trimesh.exchange.gltf.export_glb(trimesh.Scene(meshes), include_normals=True))
+        draft.write_bytes(export_glb(trimesh.Scene({**meshes}), include_normals=True))

@@ -1,6 +1,6 @@
 """The colour of each point of a figure's surface.
 
-A point is named by its fractional ring, counted from the figure's first, and its fraction of a turn from the back.
+A point is named by its fractional ring, counted from the figure's first, and its turn from the back.
 """
 
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Paint:
     texels: np.ndarray  # of a tile, to a unit of level and to a turn
 
     def at(self, surface: np.ndarray) -> np.ndarray:
-        """BGRA uint8 (h, w, 4) for (h, w, 3) float32 of ring, turn and light. A negative ring is left clear."""
+        """BGRA uint8 (h, w, 4) for (h, w, 3) float32 of ring, turn and light. A negative ring is clear."""
         colour = np.zeros((*surface.shape[:2], 4), np.uint8)
         _dye(
             *(surface.reshape(-1, 3), self.slots, self.levels, self.colours, self.tiles, self.folds),
@@ -44,7 +44,7 @@ def lay_patches(
     hems: np.ndarray,
     detail: int,
 ) -> np.ndarray:
-    """`Paint.slots` from the patches (k, 8) of the items `worn`, in order, each on the rings that `reach` marks.
+    """`Paint.slots` from the patches (k, 8) of the items `worn`, in order, on the rings they `reach`.
 
     A patch is its low and high level; its colour; its centre and its half widths at both ends, in half turns;
     its item; and how far that item's entry in `hems` moves its low edge.

@@ -30,7 +30,7 @@ def read_motions(paths: Sequence[str | Path]) -> np.ndarray:
 
 
 def read_poses(path: str | Path) -> np.ndarray:
-    """A BVH file's poses (frames, 19, 3, 3), each turned to face along x, less any calibration pose at its start."""
+    """A BVH file's poses (frames, 19, 3, 3), facing along x, less any calibration pose at its start."""
     capture = read_bvh(path)
     try:
         with np.errstate(divide="raise", invalid="raise"):

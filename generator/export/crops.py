@@ -78,10 +78,10 @@ class Windows:
     def within(self, size: tuple[int, int]) -> np.ndarray:
         """Whether each window's person is wholly inside a frame of `size`."""
         reach = np.abs(self.ups) / 2 + 0.2 * np.abs(self.ups[:, ::-1])
-        return ((self.centres >= reach) & (self.centres + reach < size)).all(axis=1)
+        return np.asarray(((self.centres >= reach) & (self.centres + reach < size)).all(axis=1))
 
     def cut(self, image: np.ndarray, index: int, nearest: bool = False) -> np.ndarray:
-        """One window of a picture, whose edge is repeated where need be; or, with `nearest`, of a label layer."""
+        """One window of a picture, its edge repeated if need be; or, with `nearest`, of a label layer."""
         (x, y), (up_x, up_y) = self.centres[index].tolist(), (self.ups[index] / PERSON_PX).tolist()
         # A large window is cut finer and then averaged, since warping alone would skip pixels.
         fine = 1 if nearest else min(max(round((up_x**2 + up_y**2) ** 0.5), 1), 8)
@@ -100,7 +100,7 @@ class Windows:
 def draw_crops(
     composer: Composer, background: np.ndarray, count: int, rng: np.random.Generator
 ) -> Iterator[Crop]:
-    """Positives cut from whole composed frames, so that people have neighbours, shadows and their real size."""
+    """Positives cut from whole composed frames, where people have neighbours, shadows and their real size."""
     camera, fruitless = composer.camera, 0
     while count > 0:
         spots = composer.population.spots(composer.places(), min(_PEOPLE_TRIED, 2 * count + 2), rng)
@@ -116,7 +116,9 @@ def draw_crops(
             yield Crop(
                 windows.cut(frame.image, index),
                 cv2.LUT(windows.cut(parts, index, nearest=True), _PART_VALUES) * own,
-                *(float(each[index]) for each in (heights_px, frame.visibility, frame.heading_deg)),
+                float(heights_px[index]),
+                float(frame.visibility[index]),
+                float(frame.heading_deg[index]),
                 (x, y),
             )
         count, fruitless = count - len(wanted), 0 if wanted else fruitless + 1
@@ -138,7 +140,7 @@ def _unhidden(windows: Windows, usable: np.ndarray) -> list[int]:
 
 
 def _fitted(windows: Windows, boxes: np.ndarray) -> Windows:
-    """Centred on the people's boxes and as tall, as labels would be; but a box says little of one who leans."""
+    """Centred on the people's boxes and as tall, like labels; but not for one who leans in the picture."""
     boxed, heights = Windows.round_boxes(boxes), windows.heights_px
     upright = -windows.ups[:, 1] > 0.97 * heights
     stretch = np.where(upright, np.clip(boxed.heights_px / heights, 0.95, 1.2), 1.06)

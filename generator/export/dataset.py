@@ -101,7 +101,7 @@ class Shard:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Iterating gives the `Sample`s, or for the crops format the `Crop`s, that `write_dataset` would write."""
+    """Iterating gives the `Sample`s, or for the crops format the `Crop`s, that would be written."""
 
     settings: DatasetSettings
     backdrops: tuple[Backdrop, ...]

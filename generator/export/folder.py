@@ -170,7 +170,7 @@ def _finish(
         "backgrounds": backgrounds,
     }
     out.picture("contact-sheet.jpg", contact_sheet(dataset))
-    for name, text in FORMATS[dataset.settings.format].index(dataset, rows).items():
+    for name, text in FORMATS[dataset.settings.format].finish(dataset, rows).items():
         _write_text(folder / name, text, folder)
 
     def pieces() -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The four layouts. Each writes a shard's pictures and returns rows of text; then joins all rows into its index."""
+"""The four layouts. Each writes a shard's pictures and rows of text, and at last joins the rows."""
 
 import csv
 import io
@@ -44,7 +44,7 @@ Rows = Callable[[str], Iterator[str]]  # all shards' rows of a table
 class Format(NamedTuple):
     folders: tuple[str, ...]
     write: Callable[[Shard, Output], None]
-    index: Callable[[Dataset, Rows], dict[str, Iterable[str]]]  # each index file's text, in pieces
+    finish: Callable[[Dataset, Rows], dict[str, Iterable[str]]]  # each index file's text, in pieces
 
 
 def json_list(rows: Iterable[str]) -> Iterator[str]:

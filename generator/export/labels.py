@@ -68,7 +68,7 @@ def label_people(frame: ComposedFrame) -> list[Label]:
 
 def _keypoints(frame: ComposedFrame) -> np.ndarray:
     pixels, distances = frame.keypoints[..., :2].round(1), frame.keypoints[..., 2]
-    inside = ((pixels >= 0) & (pixels < frame.person.shape[::-1])).all(axis=-1)
+    inside = np.asarray(((pixels >= 0) & (pixels < frame.person.shape[::-1])).all(axis=-1))
     pixels = np.where(inside[..., None], pixels, 0)
     at = pixels[..., 1].astype(int), pixels[..., 0].astype(int)
     own = frame.person[at] == np.arange(len(pixels))[:, None]

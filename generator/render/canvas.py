@@ -1,8 +1,11 @@
 """A frame in the making, on which sprites are laid."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
+from ...scenes import Camera
 from ...scenes.kernels import kernel
 from .shot import Sprite
 
@@ -21,8 +24,10 @@ class Canvas:
         self.touched = np.zeros(shape, np.uint8)
 
     def lay(self, sprite: Sprite, tone: np.ndarray, blur_px: float, grain: np.ndarray) -> int:
-        """Blur the sprite, map its colours by `tone` (3, 4), add `grain` (a square float32 tile whose side is a
-        power of two), and blend it in. Returns how many pixels it covers, hidden or not."""
+        """Blur the sprite, map its colours by `tone` (3, 4), add `grain`, and blend it in.
+
+        `grain` is a float32 square whose side is a power of two. Returns the pixels covered, hidden or not.
+        """
         colour = sprite.colour
         if sprite.samples > 1:
             colour = cv2.resize(colour, None, None, 1 / sprite.samples, 1 / sprite.samples, cv2.INTER_AREA)
@@ -34,6 +39,23 @@ class Canvas:
             *(colour, sprite.depth, sprite.part, sprite.figure, *sprite.corner, tone, grain),
             *(self.image, self.person, self.part, self.depth, self.touched),
         )
+
+
+def occluder_depth(camera: Camera, occluders: Sequence[np.ndarray]) -> np.ndarray:
+    """The distance of each pixel that an occluder covers. One whose foot is off the ground hides everyone."""
+    depth = np.full((camera.height, camera.width), np.inf, np.float32)
+    for polygon in occluders:
+        mask = np.zeros(depth.shape, np.uint8)
+        cv2.fillPoly(mask, [np.round(polygon).astype(np.int32)], (1,))
+        rows, columns = np.nonzero(mask)
+        # The thing is an upright sheet that stands along the picture's row through its lowest point.
+        foot, beside = camera.ground(polygon[polygon[:, 1].argmax()] + np.array([[0, 0], [1, 0]]))
+        normal = (beside - foot)[::-1] * (1, -1)
+        approach = camera.rays(np.column_stack([columns, rows]))[:, :2] @ normal
+        with np.errstate(all="ignore"):
+            distance = np.fmax((foot - camera.position[:2]) @ normal / approach, 1e-3)
+        depth[rows, columns] = np.minimum(depth[rows, columns], distance)
+    return depth
 
 
 @kernel
@@ -56,7 +78,7 @@ def _blend(
                         nearest, label = z, fine_part[np.uint32(v), np.uint32(u)]
             if hits:
                 last = nearest
-            # Blur reaches past the figure, where the last depth seen serves; before the first, hide if in doubt.
+            # Where blur reaches past the figure, the last depth seen serves; without one, anything hides it.
             in_front = last < depth[row, column] if last > 0 else depth[row, column] > 1e30
             solid = 2 * hits + (colour[y, x, 3] > 127) > samples * samples
             covered += solid

@@ -1,7 +1,7 @@
 """The second back end: OpenGL through pyrender and EGL.
 
-GL knows only pinhole cameras, so each figure is drawn by one that is aimed at it, and the real lens then looks
-up each of its rays in that picture.
+GL knows only pinhole cameras, so each figure is drawn by one that is aimed at it, and the real lens then
+looks up each of its rays in that picture.
 """
 
 import os
@@ -35,9 +35,9 @@ def _context() -> tuple[Any, Any]:
         return pyrender, pyrender.OffscreenRenderer(64, 64)
     except Exception as error:  # GL's loaders raise all kinds
         raise InputError(
-            f"the pyrender renderer cannot start ({str(error).strip().splitlines()[0][:120] or repr(error)}).\n"
-            'Install the extra with pip install ".[gl]", and EGL with apt install libegl1 libgl1 libgl1-mesa-dri '
-            "libglu1-mesa; or use --renderer numba"
+            f"the pyrender renderer cannot start ({error!r:.120}).\n"
+            'Install the extra with pip install ".[gl]", and EGL with apt install libegl1 libgl1 '
+            "libgl1-mesa-dri libglu1-mesa; or use --renderer numba"
         ) from None
 
 

@@ -34,7 +34,7 @@ class Light:
 
     @property
     def strengths(self) -> tuple[float, float, float]:
-        """Of the source, of the sky overhead, and of what comes from all round. An upright surface gets about 1."""
+        """Of the source, the sky overhead, and the light from all round. Upright surfaces get about 1."""
         return 2.4 * self.direct, 1.3 * (1 - self.direct), 0.85 - 0.65 * self.direct
 
     def shade(self, normals: np.ndarray) -> np.ndarray:

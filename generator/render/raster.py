@@ -9,7 +9,7 @@ from ..body.paint import Paint
 from ..body.tubes import SIDES
 from .shot import Shot, Sprite
 
-# A z-buffer entry holds a depth in its high bits and a triangle in its low ones, so that one `min` tests both.
+# A z-buffer entry holds a depth in its high bits and a triangle in its low ones: one `min` keeps both.
 _TRIANGLE_BITS = 13
 _STEP_M = 1e-4  # of depth; entries reach 13 m either side of the figure's first ring
 _MIDDLE = 1 << (30 - _TRIANGLE_BITS)
@@ -52,7 +52,7 @@ def render(shot: Shot, paint: Callable[[int], Paint]) -> Iterator[Sprite]:
 
 @kernel
 def _place(pixels, vertices, shade, eye, left, top, samples, corners):
-    """Each vertex's x and y in samples, depth in steps, and light. Returns the distance of depth `_MIDDLE`."""
+    """Each vertex's x and y in samples, depth in steps, and light. Returns the metres to depth `_MIDDLE`."""
     middle_m = 0.0
     for ring in range(len(pixels)):
         for side in range(SIDES):

@@ -28,7 +28,7 @@ def darken(background: np.ndarray, image: np.ndarray, shot: Shot, contact: float
 
 
 def _blots(ends: np.ndarray, radii: np.ndarray, strengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """An ellipse round each segment of `ends` (2, k, 2): its centre and the tips of its two axes (k, 3, 2)."""
+    """An ellipse round each segment of `ends` (2, k, 2): its centre and the tips of its axes (k, 3, 2)."""
     centres, half = ends.mean(axis=0), (ends[1] - ends[0]) / 2 + 1e-6
     along = half / np.hypot(*half.T)[:, None] * radii[:, None]
     return np.stack([centres, centres + 1.3 * half + along, centres + along[:, ::-1] * [1, -1]], 1), strengths

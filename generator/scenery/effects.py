@@ -10,7 +10,7 @@ _COARSE = 4  # pixels to a cell of the masks
 
 
 def _ground_grid(camera: Camera, place: np.ndarray, heading: float) -> tuple[np.ndarray, np.ndarray]:
-    """Metres ahead of `place` and to its side, for a coarse grid of pixels; far away where there is no ground."""
+    """Metres ahead of `place` and to its side, for a coarse grid of pixels; far away off the ground."""
     coarse = camera.resized((-(-camera.width // _COARSE), -(-camera.height // _COARSE)))
     pixels = np.mgrid[: coarse.height, : coarse.width][::-1].transpose(1, 2, 0)
     x, y = np.nan_to_num(coarse.ground(pixels) - place, nan=1e4).transpose(2, 0, 1)
@@ -63,7 +63,7 @@ def rustle(
     if (high - low).min() < 8:
         return
     window = image[low[1] : high[1], low[0] : high[0]]
-    rows, columns = np.indices(window.shape[:2], np.float32)
+    rows, columns = np.mgrid[: window.shape[0], : window.shape[1]]
     fade = np.outer(np.hanning(len(rows)), np.hanning(rows.shape[1])) ** 0.5 * strength * reach
     dx, dy = (cv2.resize(tile, rows.shape[::-1]) * fade for tile in tiles)
     maps = (columns + dx * np.sin(phase)).astype(np.float32), (rows + dy * np.cos(phase)).astype(np.float32)

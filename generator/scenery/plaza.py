@@ -1,4 +1,4 @@
-"""A generated place, for a camera that has no footage: paving, lawns, a row of buildings and street furniture."""
+"""A generated place, for a camera without footage: paving, grass, buildings and street furniture."""
 
 import cv2
 import numpy as np

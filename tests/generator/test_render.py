@@ -106,7 +106,8 @@ def test_the_two_renderers_agree(lens, require):
 
 
 def test_without_gl_the_error_says_what_to_install():
-    code = "import sys; sys.modules['pyrender'] = None; from passerby.generator.render import *; open_renderer('pyrender')"
+    code = "import sys; sys.modules['pyrender'] = None\n"
+    code += "from passerby.generator.render import open_renderer; open_renderer('pyrender')"
     assert (
         'pip install ".[gl]"'
         in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
