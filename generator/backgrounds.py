@@ -16,6 +16,7 @@ _FEWEST_VIEWS = 2  # frames that must show a pixel free of people
 _BUSY = 0.45  # a pixel that differs from the plate in more of the frames may have a person in the plate
 _WALK_RADIUS_M, _WALK_JOIN_M = 0.5, 3.0
 _FEWEST_FEET = 8
+_NEVER_LEFT = "people who never left were painted out"
 _USUAL_COLOUR = 0.06  # share of the feet that must stand on ground of about a colour
 
 
@@ -83,10 +84,18 @@ class Clearing:
         plate = paint_out(plate, unseen)
         often = np.asarray(np.mean([_changes(frame, plate, 24)[0] for frame in frames], axis=0))
         busy = cv2.resize(often, (width, height)) > _BUSY
-        doubts = _regions(unseen, "people who never left were painted out") + _regions(
+        doubts = _regions(unseen, _NEVER_LEFT) + _regions(
             busy.view(np.uint8), "people cover this place too often for it to be seen empty"
         )
         return cls(frames, people, plate, doubts)
+
+    def without(self, still: np.ndarray) -> "Clearing":
+        """With more people painted out: (n, 4) boxes of those who are in every frame."""
+        mask = box_mask(still, (self.plate.shape[1], self.plate.shape[0]))
+        people = [np.concatenate([boxes, still]) for boxes in self.people]
+        return Clearing(
+            self.frames, people, paint_out(self.plate, mask), self.doubts + _regions(mask, _NEVER_LEFT)
+        )
 
     def emptied(self, index: int) -> np.ndarray:
         """A frame in its own light and with its own noise, but with the plate wherever anything changed."""

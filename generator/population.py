@@ -132,7 +132,7 @@ def _keep_apart(settled: np.ndarray, candidates: np.ndarray, room_m: float) -> n
 class Places:
     """The ground on which people may stand: `ground` (k, 2) metres is a sample of it, even over the picture.
 
-    `feet_px` gives the sample instead. `walkable` is a mask of the picture, at any size, of where feet may be;
+    `feet_px` gives the sample instead. `walkable` is a mask of the picture, at any size, where feet may be;
     its edges continue outside the frame.
     """
 

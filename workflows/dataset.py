@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -22,12 +22,8 @@ from .cluster import executor
 from .dataset_backdrops import BackdropMaker
 from .outputs import check_outputs
 
-if TYPE_CHECKING:
-    from ..detector import Detector
-
 Progress = Callable[[str, float], None]
 
-_SEARCH_EFFORT = 0.25
 _HOLDOUT_SHARE, _GAP_SHARE = 0.2, 0.05  # of the last clip: its end, and the stretch before that goes unused
 _PROCESSES_FROM = 4000  # crops
 _MOST_PROCESSES = 16
@@ -77,11 +73,16 @@ def open_dataset(
             return clip.count
         return max(held_from - round(_GAP_SHARE * clip.count), 1)
 
-    detector = (
-        _detector(replace(scene, camera=camera), settings, threads, report) if settings.search else None
-    )
+    search = None
+    if settings.search:
+        from .dataset_search import Search
+
+        stage = "Training a detector to find the real people"
+        search = Search.of(
+            replace(scene, camera=camera), settings, threads, lambda done: report(stage, 0.8 * done)
+        )
     report("Removing real people", 0.8)
-    return Dataset(settings, tuple(maker.from_footage(detector, usable)))
+    return Dataset(settings, tuple(maker.from_footage(search, usable)))
 
 
 def held_out_frames(scene: Scene, count: int) -> Iterator[tuple[str, np.ndarray]]:
@@ -100,21 +101,6 @@ def _holdout_start(scene: Scene, count: int) -> int:
     if count > clip.count // 2:
         raise InputError(f"{clip.path}: has {clip.count} frames, of which at most half can be held out")
     return clip.count - max(count, round(_HOLDOUT_SHARE * clip.count))
-
-
-def _detector(scene: Scene, settings: DatasetSettings, threads: int | None, progress: Progress) -> "Detector":
-    from ..detector import Detector, TrainingSettings, train
-
-    if not settings.model:
-        quick = TrainingSettings.preset(seed=settings.seed, effort=_SEARCH_EFFORT)
-        return train(
-            scene, quick, threads, lambda _, done: progress("Training a detector for real people", 0.8 * done)
-        )
-    detector = Detector.load(settings.model)
-    clip = scene.clips[0]
-    if all(detector.detect(frame).status != "ok" for frame in clip.read(clip.spread(3))):
-        raise InputError(f"{settings.model}: was trained on another view than {clip.path} shows")
-    return detector
 
 
 def _workers(

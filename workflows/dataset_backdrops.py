@@ -22,13 +22,13 @@ from ..scenes.footage.movers import find_movers, working_size
 from ..scenes.geometry.areas import rescaled
 
 if TYPE_CHECKING:
-    from ..detector import Detector
+    from .dataset_search import Search
 
 _MOST_FRAMES, _FRAME_BYTES = 48, 200 << 20  # read from one clip
 _MOST_BACKDROPS, _BACKDROP_BYTES = 256, 128 << 20
 _MOST_CLIPS, _PLAZAS, _PLAIN_BACKDROPS = 8, 4, 32
 _SMOOTH_PX = 240
-_SUSPECT = 0.8  # of the detector's threshold: removing a bin costs less than leaving a person
+_NOBODY = np.zeros((0, 4)), np.zeros((0, 2))
 _SHORTEST_CLIP_S = 10
 
 
@@ -58,15 +58,11 @@ class BackdropMaker:
             for name, image in read_pictures(str(settings.backgrounds), size, self._most).items():
                 yield Backdrop(image, self._composer(Ambience.measure(image[None], image)), name, 0, doubts)
 
-    def from_footage(
-        self, detector: "Detector | None", usable: Callable[[Footage], int]
-    ) -> Iterator[Backdrop]:
+    def from_footage(self, search: "Search | None", usable: Callable[[Footage], int]) -> Iterator[Backdrop]:
         """From the first `usable` frames of each clip in turn, so that a small data set has some of each."""
         clips = self.scene.clips[: min(_MOST_CLIPS, self._most)]
         wanted = -(-self._most // len(clips))
-        cleared, feet = zip(
-            *(self._clear(clip, usable(clip), detector, wanted) for clip in clips), strict=True
-        )
+        cleared, feet = zip(*(self._clear(clip, usable(clip), search, wanted) for clip in clips), strict=True)
         walkable = None
         if not self.scene.walkable:
             masks = [
@@ -111,18 +107,20 @@ class BackdropMaker:
         return composer
 
     def _clear(
-        self, clip: Footage, end: int, detector: "Detector | None", wanted: int
+        self, clip: Footage, end: int, search: "Search | None", wanted: int
     ) -> tuple[list[Backdrop], np.ndarray]:
         """The emptiest of a clip's first `end` frames without their people, and those people's feet."""
         camera, count = self.camera, min(end, _MOST_FRAMES, max(_FRAME_BYTES // self._bytes, 5))
         indices = np.linspace(0, end - 1, count).round().astype(int)
         frames = clip.read(indices, camera.size)
-        people, feet = zip(*(_search(detector, frame) for frame in frames), strict=True)
+        people, feet = zip(*(search.people(frame) if search else _NOBODY for frame in frames), strict=True)
         clearing = Clearing.of(frames, people)
+        if search:
+            clearing = clearing.without(search.standing_still(clearing.plate))
         light = measure_light(camera, frames, clearing.plate, people, feet)
         composer = self._composer(replace(Ambience.measure(frames, clearing.plate), light=light))
         doubts = clearing.doubts
-        if detector is None:
+        if search is None:
             doubts += self._everywhere("the footage was not searched for people who stand still")
         if end / clip.fps < _SHORTEST_CLIP_S:
             doubts += self._everywhere("the footage is too short for everyone to move on")
@@ -130,7 +128,8 @@ class BackdropMaker:
         original = cache(lambda slot: frames[slot].copy())
         backdrops = []
         for slot in np.argsort([len(boxes) for boxes in people], kind="stable")[:wanted].tolist():
-            left, _ = _search(detector, image := clearing.emptied(slot))
+            image = clearing.emptied(slot)
+            left, _ = search.people(image) if search else _NOBODY
             image = paint_out(image, box_mask(left, camera.size))
             own = tuple(
                 Doubt("something like a person was painted out", tuple(map(round, box)))
@@ -141,19 +140,7 @@ class BackdropMaker:
             backdrops.append(
                 Backdrop(image, composer, clip.path.name, int(indices[slot]) + 1, doubts + own, originals)
             )
-        return backdrops, np.concatenate(feet) if detector else _movers_feet(camera, frames)
-
-
-def _search(detector: "Detector | None", image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The boxes of everyone who may be in a frame, and the feet of those who surely are."""
-    if detector is None:
-        return np.zeros((0, 4)), np.zeros((0, 2))
-    detector.reset()
-    detector.min_score = _SUSPECT * detector.threshold
-    found = detector.detect(image)
-    sure = found.ground[found.scores >= detector.threshold]
-    camera = detector.camera.resized((image.shape[1], image.shape[0]))
-    return found.boxes, camera.project(np.column_stack([sure, np.zeros(len(sure))]))
+        return backdrops, np.concatenate(feet) if search else _movers_feet(camera, frames)
 
 
 def _movers_feet(camera: Camera, frames: np.ndarray) -> np.ndarray:

@@ -1,14 +1,16 @@
-from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
 from passerby.cli import app
+from passerby.detector import Detector
+from passerby.detector.boxes import overlaps
 from passerby.generator import Population
 from passerby.generator.export import DatasetSettings
 from passerby.scenes import Camera, InputError, InputWarning, Scene
 from passerby.workflows.dataset import generate, open_dataset
 from passerby.workflows.dataset_backdrops import BackdropMaker
+from passerby.workflows.dataset_search import Search
 from typer.testing import CliRunner
 
 CAMERA = Camera.from_pose((320, 240), 5, 25, 45)
@@ -26,23 +28,22 @@ def scene(tmp_path_factory):
     return Scene([folder], CAMERA)
 
 
-class MagentaDetector:
-    camera, threshold = CAMERA, 0.5
+class MagentaSearch:
+    """Like a real detector, it overlooks whoever is in the plate, until it is asked for just them."""
 
-    def reset(self):
-        pass
+    def standing_still(self, plate):
+        x, y, w, h, _ = cv2.connectedComponentsWithStats(cv2.inRange(plate, MAGENTA, MAGENTA))[2][1:].T
+        return np.column_stack([x, y, x + w, y + h])
 
-    def detect(self, image):
-        x, y, w, h, _ = cv2.connectedComponentsWithStats(cv2.inRange(image, MAGENTA, MAGENTA))[2][1:].T
-        ground = CAMERA.ground(np.column_stack([x + w / 2, y + h]))
-        return SimpleNamespace(
-            boxes=np.column_stack([x, y, x + w, y + h]), scores=np.ones(len(x)), ground=ground
-        )
+    def people(self, image):
+        boxes = self.standing_still(image)
+        boxes = boxes[boxes[:, 1] > 100]
+        return boxes, np.column_stack([boxes[:, ::2].mean(axis=1), boxes[:, 3]])
 
 
 def test_real_people_are_removed_and_rendered_ones_stand_where_they_walked(scene):
     maker = BackdropMaker(scene, CAMERA, DatasetSettings.of(count=16), Population())
-    backdrops = list(maker.from_footage(MagentaDetector(), lambda clip: clip.count))
+    backdrops = list(maker.from_footage(MagentaSearch(), lambda clip: clip.count))
     assert len(backdrops) == 2
     for backdrop in backdrops:
         assert np.abs(backdrop.image.astype(int) - 140).max() <= 3
@@ -131,3 +132,10 @@ def test_a_trained_model_empties_the_plaza_and_one_of_another_view_is_refused(
     assert after < 0.05 * before
     with pytest.raises(InputError, match="another view"):
         open_dataset(scene, settings)
+
+
+def test_someone_who_is_part_of_the_plate_is_found(plaza_clip, model_path):
+    feet = np.array([[240.0, 250]])
+    frame = plaza_clip.composer.compose(plaza_clip.background, np.random.default_rng(0), 1, feet)
+    found = Search(Detector.load(model_path)).standing_still(frame.image)
+    assert overlaps(found, frame.boxes).max() > 0.5
