@@ -8,7 +8,7 @@ from ..scenes.errors import InputError
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
-    "paper": {"look": "silhouette", "features": "blocks", "learner": "table", "harvest": False},
+    "paper": {"look": "silhouette", "features": "blocks", "learner": "table", "empty_frames": False},
 }
 
 
@@ -25,8 +25,8 @@ class TrainingSettings(BaseModel):
     learner: Literal["tree", "table"] = "tree"
     bag_size: int = Field(2, ge=1, le=16)
     """Negatives cut from the footage in each bag. 1 takes each at its word."""
-    harvest: bool = True
-    """Whether real people whom a first detector is sure of are trained on too."""
+    empty_frames: bool = True
+    """Whether to put the plate over whatever moves in a frame before cutting negatives from it."""
     min_height_px: float | None = Field(None, ge=16)
     """The smallest person to look for. By default 32 pixels, or an 18th of the frame's shorter side if more."""
 

@@ -11,7 +11,12 @@ from .suppression import merged, suppress
 from .sweep import Sweep
 from .window import FINE
 
-MOST_PROPOSALS = 150
+_MOST_PROPOSALS = 200
+_BASE_PROPOSALS, _FOR_EACH_PERSON, _LIKELY = (
+    40,
+    2.5,
+    2.0,
+)  # a crowd gets more second looks than an empty street
 _SAME_PROPOSAL = 0.6
 _COARSE_SHARE = 0.5
 _FOOT_SLACK = 0.05
@@ -29,8 +34,9 @@ def probability(scores: np.ndarray) -> np.ndarray:
 def proposals(sweep: Sweep) -> tuple[np.ndarray, np.ndarray]:
     """The windows worth a closer look, best first, and their boxes."""
     windows = np.flatnonzero(sweep.scores > REJECTED)
-    kept, boxes = merged(sweep.boxes[windows], sweep.scores[windows], _SAME_PROPOSAL, MOST_PROPOSALS)
-    return windows[kept], boxes
+    kept, boxes = merged(sweep.boxes[windows], sweep.scores[windows], _SAME_PROPOSAL, _MOST_PROPOSALS)
+    count = int(_BASE_PROPOSALS + _FOR_EACH_PERSON * np.count_nonzero(sweep.scores[windows[kept]] > _LIKELY))
+    return windows[kept[:count]], boxes[:count]
 
 
 def close_ups(pyramid: Pyramid, grids: np.ndarray, kind: str) -> np.ndarray:

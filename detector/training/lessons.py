@@ -56,6 +56,12 @@ class Teacher:
 
     settings: TrainingSettings
 
+    def adapted(self, trees: Boosting) -> Boosting:
+        """A table reads one feature where a tree reads several, so it takes more rounds."""
+        if self.settings.learner == "tree":
+            return trees
+        return replace(trees, learner="table", depth=4, rounds=2 * trees.rounds)
+
     def classifier(
         self,
         samples: Samples,
@@ -66,8 +72,6 @@ class Teacher:
     ) -> Ensemble:
         if samples.positive.all() or not samples.positive.any():
             raise InputError("no whole person fits in this camera's view: check its height, tilt and units")
-        if self.settings.learner == "table":
-            boosting = replace(boosting, learner="table", depth=4, rounds=3 * boosting.rounds)
         bags = bags_of(samples.trusted, self.settings.bag_size, rng)
         columns, tests = cv2.transpose(samples.features), self._tests(window, rng)
         return boost(columns, samples.positive, bags, boosting, rng, tests=tests, on_round=on_round)

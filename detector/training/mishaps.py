@@ -3,6 +3,21 @@
 import cv2
 import numpy as np
 
+from ...generator import ComposedFrame
+
+
+def imprint(
+    plate: np.ndarray, frame: ComposedFrame, share: float, sway_px: float, rng: np.random.Generator
+) -> None:
+    """Copy a `share` of the frame's people into `plate`, as blurred and shifted as a median leaves them."""
+    chosen = np.append(rng.random(len(frame.boxes)) < share, False)
+    mask = cv2.dilate(chosen.take(frame.person).view(np.uint8), np.ones((3, 3), np.uint8))
+    image = cv2.GaussianBlur(frame.image, (5, 5), rng.uniform(0.2, 1.0))
+    if sway_px:
+        shift = rng.normal(0, sway_px, 2)
+        image, mask = _nudged(image, shift), _nudged(mask, shift)
+    cv2.copyTo(image, mask, plate)
+
 
 def mishandled(
     image: np.ndarray, plate: np.ndarray, rng: np.random.Generator
@@ -14,7 +29,7 @@ def mishandled(
         light = _light(plate.shape, rng)
         image, plate = (cv2.multiply(picture, light, dtype=cv2.CV_8U) for picture in (image, plate))
     if rng.random() < 0.15:
-        plate = nudged(plate, rng.normal(0, 0.4, 2))
+        plate = _nudged(plate, rng.normal(0, 0.4, 2))
     if rng.random() < 0.3:
         gain = np.exp(rng.normal(0, 0.25))
         image, plate = (cv2.convertScaleAbs(picture, alpha=gain) for picture in (image, plate))
@@ -26,7 +41,7 @@ def mishandled(
     return image, plate
 
 
-def nudged(image: np.ndarray, shift: np.ndarray) -> np.ndarray:
+def _nudged(image: np.ndarray, shift: np.ndarray) -> np.ndarray:
     move = np.column_stack([np.eye(2), shift])
     return cv2.warpAffine(image, move, image.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
 

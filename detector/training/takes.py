@@ -6,10 +6,14 @@ import cv2
 import numpy as np
 
 from ...generator import Ambience
-from ...scenes import Footage, background_plate
+from ...scenes import Footage, InputError, background_plate
 from ..features import Pyramid, pyramid_of
+from ..model import MAX_PLATES
 from ..scanning.background import distance, noise_floor
 from ..scanning.light import fit_colours
+from .crew import Crew
+
+_FRAMES, _FEWEST_FRAMES = 64, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,12 +23,6 @@ class Take:
     frames: np.ndarray
     plate: np.ndarray
     ambience: Ambience
-
-    @classmethod
-    def of(cls, clip: Footage, count: int, size: tuple[int, int]) -> "Take":
-        frames = clip.read(clip.spread(count), size)
-        plate = background_plate(frames)
-        return cls(frames, plate, Ambience.measure(frames, plate))
 
     def plate_for(self, image: np.ndarray) -> np.ndarray:
         """The plate in the light of `image`."""
@@ -62,6 +60,22 @@ class Take:
         plate = self.plate.copy()
         plate[often] = values[np.arange(len(values)), :, (len(hidden) - counts[often]) // 2]
         return replace(self, plate=plate)
+
+
+def read_takes(clips: tuple[Footage, ...], size: tuple[int, int], crew: Crew) -> tuple[list[Take], list[str]]:
+    """A take of each clip, or of as many as a model has plates for; and notes for the user."""
+    if not clips:
+        raise InputError("training needs footage of the scene")
+    used = [clips[i] for i in np.unique(np.linspace(0, len(clips) - 1, MAX_PLATES).round().astype(int))]
+    count = max(_FRAMES // len(used), _FEWEST_FRAMES)
+
+    def read(clip: Footage) -> Take:
+        frames = clip.read(clip.spread(count), size)
+        plate = background_plate(frames)
+        return Take(frames, plate, Ambience.measure(frames, plate))
+
+    unused = [f"{len(used)} of the {len(clips)} clips were used, evenly spread."] * (len(used) < len(clips))
+    return crew.map(read, used), unused
 
 
 def seen_against(image: np.ndarray, plate: np.ndarray) -> Pyramid:

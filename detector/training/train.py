@@ -8,40 +8,40 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ...scenes import Camera, Scene, estimate_camera
-from ..boosting import Boosting, Ensemble
+from ...scenes import Scene, estimate_camera
 from ..detector import Detector
-from ..model import MAX_PLATES, Model
-from ..scanning.perspective import Perspective
+from ..model import Model
 from ..scanning.plan import WindowPlan
 from ..scanning.scanner import Scanner
 from ..scanning.stage import Stage
-from ..scanning.sweep import Sweep
-from ..scanning.window import FINE
 from ..settings import TrainingSettings
 from .coarse import train_coarse
-from .fine import collect_close_ups
-from .lessons import Samples, Teacher
-from .shots import Shot, Studio
-from .takes import Take
+from .crew import Crew
+from .fine import collect_close_ups, train_fine
+from .pictures import example_pictures
+from .shots import Studio
+from .sightings import heads_and_feet, people_in, sight, threshold_for
+from .staging import plan_for, working_size
+from .takes import Take, read_takes
 
 Progress = Callable[[str, float], None]
-SCOUT = 1
-HARVEST = 0
-RUNS = 40
-ROUNDS = 400
-DEPTH = 4
-CR = (32, 96)
-RATE = 0.4
+
+_SCOUT_RUNS, _COARSE_RUNS, _RUNS = 8, 28, 70
+_SCOUT_STAGES, _COARSE_STAGES = (24, 96), (32, 192)
 
 
 @dataclass(frozen=True, eq=False)
 class TrainingRun:
+    """A detector, and what a report shows of its making."""
+
     detector: Detector
     preview: np.ndarray
+    """A BGR training frame."""
     positives: np.ndarray
     negatives: np.ndarray
+    """(n, h, w, 3) examples."""
     losses: np.ndarray
+    """The fine stage's mean logistic loss on trusted samples after each round."""
     notes: list[str]
 
 
@@ -51,6 +51,10 @@ def train(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Detector:
+    """Train a detector for the scene's camera. The result does not depend on `threads` (default: all cores).
+
+    Without `settings`, those of the scene file apply.
+    """
     return fit(scene, settings, threads, progress).detector
 
 
@@ -60,85 +64,79 @@ def fit(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> TrainingRun:
+    """`train`, keeping pictures and the training curve."""
     settings = settings or TrainingSettings.preset(**scene.settings)
-    report = progress or (lambda stage, done: None)
+    pool = ThreadPoolExecutor(threads or os.cpu_count())
+    try:
+        with threadpool_limits(1):
+            return _fit(scene, Crew(settings, pool, progress or (lambda stage, done: None)))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _fit(scene: Scene, crew: Crew) -> TrainingRun:
+    settings = crew.settings
+    crew.progress("Reading the footage", 0)
     camera = scene.camera or estimate_camera(scene.clips)
-    size, smallest = working_scale(camera, settings)
-    perspective = Perspective(camera.resized(size))
-    plan, teacher = WindowPlan.for_camera(perspective, smallest), Teacher(settings)
-    kind = settings.features
+    size = working_size(camera, settings)
+    plan = plan_for(scene, camera, size, settings)
+    takes, notes = read_takes(scene.clips, size, crew)
 
-    def rng(*key: int) -> np.random.Generator:
-        return np.random.default_rng([settings.seed, *key])
+    # A quick first detector finds the real people: they correct the camera, and are kept out of the plate.
+    if settings.empty_frames or scene.camera_is_estimated:
+        _, scout = _train_sweep(
+            scene, takes, plan, _SCOUT_RUNS, _SCOUT_STAGES, crew.during("Finding people", 0.04, 0.16)
+        )
+        seen = sight(takes, lambda: Scanner(plan, scout, None, settings.features), crew)
+        takes = [
+            take.without([people_in(frame) for frame in frames])
+            for take, frames in zip(takes, seen, strict=True)
+        ]
+        if scene.camera_is_estimated and (people := heads_and_feet(seen, plan.perspective, scene.size)):
+            camera = scene.refit(*people)
+            plan = plan_for(scene, camera, size, settings)
+            notes.append(f"The camera was estimated from {len(people[0])} sightings of people.")
 
-    def amount(full: int) -> int:
-        return max(round(full * settings.effort), 4)
+    runs, coarse = _train_sweep(
+        scene, takes, plan, _RUNS, _COARSE_STAGES, crew.during("Rendering people", 0.2, 0.58)
+    )
+    close_ups = collect_close_ups(runs, plan, coarse, crew.during("Mining hard negatives", 0.58, 0.68))
+    pictures = example_pictures(Studio(scene, takes, plan, settings), plan, crew.rng("pictures"))
+    del runs
+    fine, losses = train_fine(close_ups, crew.during("Boosting", 0.68, 0.97))
+    seen = sight(takes, lambda: Scanner(plan, coarse, fine, settings.features), crew)
+    crew.progress("Done", 1)
 
-    with ThreadPoolExecutor(threads or os.cpu_count()) as pool, threadpool_limits(1):
-        takes = list(pool.map(lambda clip: Take.of(clip, 64, size), scene.clips[:MAX_PLATES]))
-        if SCOUT:
-            studio = Studio(takes, plan, [], settings)
-            shots = [
-                shot for run in pool.map(lambda n: studio.run(rng(4, n), n), range(amount(8))) for shot in run
-            ]
-            scout = Scanner(
-                plan, train_coarse(shots, plan, teacher, (amount(24), amount(96)), rng(5)), None, kind
-            )
-            found = [[scout.scan_afresh(take.pyramid(i)) for i in range(len(take.frames))] for take in takes]
-            takes = [take.without([b[s > 1] for b, s in f]) for take, f in zip(takes, found)]
-        studio = Studio(takes, plan, [], settings)
-        runs = list(pool.map(lambda n: studio.run(rng(0, n), n), range(amount(RUNS))))
-        shots = [shot for run in runs for shot in run]
-        coarse = train_coarse(shots[:100], plan, teacher, tuple(map(amount, CR)), rng(1))
-
-        def collect(n: int) -> list:
-            sweep, generator = Sweep(plan, coarse, kind), rng(2, n)
-            return [collect_close_ups(shot, sweep, kind, generator) for shot in runs[n]]
-
-        parts = [part for run in pool.map(collect, range(len(runs))) for part in run]
-        samples = Samples.join([part.samples for part in parts])
-        offsets = np.concatenate([part.offsets for part in parts])
-        boosting = Boosting(amount(ROUNDS), "tree", DEPTH, RATE, 200, 4000)
-        reg = teacher.regression(samples.features[samples.positive], offsets, FINE)
-        first = teacher.classifier(samples, FINE, boosting, rng(3, 0))
-        if HARVEST:
-            sc = Scanner(plan, coarse, Stage(first, *reg), kind)
-            real = []
-            for i in range(len(takes[0].frames)):
-                py = takes[0].pyramid(i)
-                b, s = sc.scan_afresh(py)
-                b, s = b[s > -1], s[s > -1]
-                drawn = np.zeros(py.levels[2].shape[:2], bool)
-                for x1, y1, x2, y2 in (b[s > HARVEST] / 4).clip(0).astype(int):
-                    drawn[y1:y2, x1:x2] = 1
-                real.append(
-                    collect_close_ups(
-                        Shot(py.levels[0], b, (s > HARVEST) * 1.0, drawn), sc.sweep, kind, rng(7, i)
-                    ).samples
-                )
-            samples = Samples.join([samples, *real])
-        e = Ensemble.mean([first, teacher.classifier(samples, FINE, boosting, rng(3, 1))])
-        fine = Stage(e.with_cascade(samples.features[samples.positive][::5], 0.002, 1.5), *reg)
+    plates, walkable = np.stack([take.plate for take in takes]), plan.perspective.walkable
     model = Model(
         camera,
         settings,
         scene.clips[0].fps,
-        np.stack([take.plate for take in takes]),
-        perspective.walkable,
-        smallest,
+        plates,
+        walkable,
+        plan.smallest,
         coarse,
         fine,
-        0.65,
+        threshold_for(seen),
     )
-    crops = np.zeros((1, 56, 28, 3), np.uint8)
-    return TrainingRun(Detector(model), takes[0].plate, crops, crops, np.ones(2), [])
+    return TrainingRun(Detector(model), *pictures, losses, notes)
 
 
-def working_scale(camera: Camera, settings: TrainingSettings) -> tuple[tuple[int, int], float]:
-    """The size at which to look at frames, and the smallest window there."""
-    least = settings.min_height_px or max(32, min(camera.size) / 18)
-    smallest = WindowPlan.for_camera(Perspective(camera), least * 1.08).smallest
-    factor = 1
-    while min(camera.size) / factor > 600 and smallest / factor / 2 >= 24:
-        factor *= 2
-    return (camera.width // factor, camera.height // factor), smallest / factor
+def _train_sweep(
+    scene: Scene, takes: list[Take], plan: WindowPlan, count: int, stages: tuple[int, ...], crew: Crew
+) -> tuple[list, Stage]:
+    """Compose `count` runs of shots, and train the sliding window on the first while the rest are rendered."""
+    studio = Studio(scene, takes, plan, crew.settings)
+    count = crew.amount(count * min(1, 1e6 / takes[0].plate[..., 0].size))  # large frames hold more each
+    first = [
+        crew.pool.submit(studio.run, crew.rng(f"run of {count}", n), n)
+        for n in range(min(count, _COARSE_RUNS))
+    ]
+    rounds = tuple(map(crew.amount, stages))
+    coarse = crew.pool.submit(
+        lambda: train_coarse(
+            [shot for run in first for shot in run.result()], plan, rounds, crew.settings, crew.rng("coarse")
+        )
+    )
+    rest = [crew.pool.submit(studio.run, crew.rng(f"run of {count}", n), n) for n in range(len(first), count)]
+    return crew.results(first + rest), coarse.result()
