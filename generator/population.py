@@ -15,7 +15,7 @@ from .body.skeleton import PARTS, joint_positions
 MAX_PEOPLE = 1000  # in one frame
 SMALLEST_PX = 20
 _CANDIDATES = 8192
-_NEAREST_M = 0.6  # from the lens to anyone's middle or head
+_NEAREST_M = 0.6  # from the lens to anyone's head, and twice that to their middle
 ELBOW_ROOM_M = 0.62  # between two people side by side
 
 
@@ -156,7 +156,11 @@ class Places:
         waists = self._camera.heads(feet, 0.4 * PERSON_HEIGHT_M)
         shown = [((-0.01 * size < each) & (each < 1.01 * size)).all(axis=1) for each in (chests, waists)]
         extent = np.maximum(np.hypot(*(heads - feet).T), self._breadth_px(feet))
-        return feet[(shown[0] | shown[1]) & (extent >= SMALLEST_PX) & (extent < 1.4 * size.max())]
+        # The little ground just before a low camera takes much of the picture, but holds few of the people.
+        far_enough = np.linspace(0, 1, len(feet)) * extent**2 < (0.5 * size[1]) ** 2
+        return feet[
+            (shown[0] | shown[1]) & (extent >= SMALLEST_PX) & far_enough & (extent < 1.4 * size.max())
+        ]
 
     def _breadth_px(self, feet_px: np.ndarray) -> np.ndarray:
         """Seen from overhead, a person has breadth but no height."""
@@ -169,7 +173,8 @@ class Places:
         points[..., :2], points[..., 2] = ground, [[0], [1.0], [1.9]]
         pixels = self._camera.project(points)
         fits = np.isfinite(pixels).all(axis=(0, 2))
-        fits &= np.linalg.norm(points - self._camera.position, axis=-1).min(axis=0) > _NEAREST_M
+        away = np.linalg.norm(points - self._camera.position, axis=-1)
+        fits &= (away.min(axis=0) > _NEAREST_M) & (away[1] > 2 * _NEAREST_M)
         if not self._camera.lens.fisheye:
             fits &= self._camera.to_camera(points)[..., 2].min(axis=0) > _NEAREST_M
         if self._walkable is not None:

@@ -66,6 +66,8 @@ def open_dataset(
     camera = scene.camera or estimate_camera(scene.clips)
     maker = BackdropMaker(scene, camera, settings, population)
     if settings.backgrounds or not scene.clips:
+        if settings.model:
+            raise InputError(f"{settings.model}: a model only serves to clear backgrounds from footage")
         return Dataset(settings, tuple(maker.without_footage()))
 
     def usable(clip: Footage) -> int:

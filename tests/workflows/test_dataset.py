@@ -1,4 +1,3 @@
-
 import cv2
 import numpy as np
 import pytest
@@ -126,10 +125,8 @@ def test_a_trained_model_empties_the_plaza_and_one_of_another_view_is_refused(
     settings = DatasetSettings.of(count=8, model=model_path)
     (backdrop,) = open_dataset(plaza, settings).backdrops
     filmed = plaza.clips[0].read([backdrop.frame - 1])[0]
-    before, after = (
-        (cv2.absdiff(image, plaza_clip.background) > 50).sum() for image in (filmed, backdrop.image)
-    )
-    assert after < 0.05 * before
+    before, after = (cv2.absdiff(image, plaza_clip.background) > 50 for image in (filmed, backdrop.image))
+    assert after[before].mean() < 0.05
     with pytest.raises(InputError, match="another view"):
         open_dataset(scene, settings)
 
