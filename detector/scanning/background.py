@@ -55,7 +55,7 @@ class Background:
     def _probe(self, image: np.ndarray) -> np.ndarray:
         return image.take(self._probes).astype(np.int16)
 
-    def match(self, image: np.ndarray) -> tuple[str, np.ndarray, tuple[float, float]]:
+    def match(self, image: np.ndarray) -> tuple[str, np.ndarray, tuple[int, int]]:
         """The view's status, the frame moved into line with the plate, and the shift that this undid.
 
         After a sudden change of light, the plate becomes whichever known one best turns into the frame.
@@ -69,12 +69,16 @@ class Background:
                     self._settled = -np.inf
                     break
             else:
-                return _status(sighting, image), image, (0.0, 0.0)
-        x, y = sighting.shift if sighting else (0.0, 0.0)
+                return _status(sighting, image), image, (0, 0)
+        x, y = sighting.shift if sighting else (0, 0)
         if x or y:
-            back = np.array([[1, 0, -x], [0, 1, -y]])
-            size = image.shape[1::-1]
-            image = cv2.warpAffine(image, back, size, self.plate.copy(), borderMode=cv2.BORDER_TRANSPARENT)
+            rows, columns = (
+                slice(max(-d, 0), side - max(d, 0)) for d, side in zip((y, x), image.shape, strict=False)
+            )
+            shifted, image = image, self.plate.copy()
+            image[rows, columns] = shifted[
+                rows.start + y : rows.stop + y, columns.start + x : columns.stop + x
+            ]
         seen = self._probe(image)
         apart = distance(seen, self._probe(self.plate))
         if apart > 1.25 * self._settled + 1:

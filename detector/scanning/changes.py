@@ -8,19 +8,20 @@ from ..features import Pyramid
 
 _LEVEL = 2
 _BRIGHTNESS, _NOVELTY = 10, 40  # the least change in the mean of 4x4 pixels that counts
-TOLERATED = 0.1
-"""The share of a region that may change, at once or bit by bit, before it is stale."""
 
 
 class Changes:
-    def __init__(self, size: tuple[int, int], regions: np.ndarray) -> None:
-        """Watch the (n, 4) boxes `regions` in frames of (width, height) `size`."""
+    def __init__(self, size: tuple[int, int], regions: np.ndarray, tolerated: np.ndarray) -> None:
+        """Watch the (n, 4) boxes `regions` in frames of (width, height) `size`.
+
+        A region is stale once more than its `tolerated` share has changed, at once or bit by bit.
+        """
         columns, rows = (side >> _LEVEL for side in size)
         low = np.floor(regions[:, :2] / (1 << _LEVEL)).clip(0, (columns - 1, rows - 1))
         high = np.ceil(regions[:, 2:] / (1 << _LEVEL)).clip(1, (columns, rows))
         xs, ys = np.stack([low, high]).transpose(2, 0, 1)
         self._corners = np.ascontiguousarray((ys[:, None] * (columns + 1) + xs).reshape(4, -1).T, np.uint32)
-        self._allowances = (TOLERATED * (high - low).prod(axis=1)).astype(np.int32)
+        self._allowances = (tolerated * (high - low).prod(axis=1)).astype(np.int32)
         self._seen = np.zeros(rows * columns, np.uint16)
         self._changed = np.zeros((rows, columns), np.uint8)
         self.forget()
@@ -31,15 +32,17 @@ class Changes:
         self._starting = True
 
     def stale(self, pyramid: Pyramid) -> np.ndarray:
-        """The numbers of the regions to look at now."""
+        """Take in the next frame, and say which regions are stale."""
         now = pyramid.levels[_LEVEL].reshape(-1).view(np.uint16)
         if self._starting:
             self._seen[:], self._starting = now, False
         _note(now, self._seen, self._changed.reshape(-1))
         _spend(cv2.integral(self._changed).reshape(-1), self._corners, self._left)
-        stale = np.flatnonzero(self._left < 0)
-        self._left[stale] = self._allowances[stale]
-        return stale
+        return self._left < 0
+
+    def renew(self, regions: np.ndarray) -> None:
+        """Note that the numbered regions were looked at."""
+        self._left[regions] = self._allowances[regions]
 
 
 @kernel
@@ -56,4 +59,4 @@ def _note(now: np.ndarray, seen: np.ndarray, changed: np.ndarray) -> None:
 def _spend(integral: np.ndarray, corners: np.ndarray, left: np.ndarray) -> None:
     for i in range(len(left)):
         a, b, c, d = corners[i, 0], corners[i, 1], corners[i, 2], corners[i, 3]
-        left[i] -= integral[a] + integral[d] - integral[b] - integral[c]
+        left[i] = max(left[i] - (integral[a] + integral[d] - integral[b] - integral[c]), -1)

@@ -13,11 +13,10 @@ REACH = 10
 _GRID = (18, 24)
 _WEAKEST, _FEWEST = 8.0, 30  # grey levels across a corner; corners needed to judge
 _STEEPEST = 24  # so that no few bright edges decide
-_STEADY = 0.3  # pixels of shift that count as none
 
 
 class Sighting(NamedTuple):
-    shift: tuple[float, float]
+    shift: tuple[int, int]
     """Where the plate's content lies in the frame, as x and y."""
     match: float
     """The correlation of the corners' gradients there: near 1 for the same view, near 0 for another."""
@@ -71,12 +70,7 @@ class Landmarks:
             self._last = _SEARCH[self._compare(image, _SEARCH)[0].argmax()]
             matches, contrast = self._compare(image, self._last + _CROSS)
         self._usual += 0.2 * (max(matches[0], 0.5) - self._usual)
-        before, after = matches[1:3], matches[3:]
-        shift = self._last + ((after - before) / 2 / np.maximum(2 * matches[0] - before - after, 1e-3)).clip(
-            -1, 1
-        )
-        x, y = shift if np.abs(shift).max() > _STEADY else (0.0, 0.0)
-        return Sighting((float(x), float(y)), float(matches[0]), float(contrast[0]))
+        return Sighting((int(self._last[0]), int(self._last[1])), float(matches[0]), float(contrast[0]))
 
 
 _CROSS = np.array([[0, 0], [-1, 0], [0, -1], [1, 0], [0, 1]])

@@ -20,8 +20,13 @@ _SIZE_STEP = 2 ** (1 / 3)
 _LEAN_STEP = np.radians(24)
 _ASPECT_STEP = 1.45
 _SHORTEST, _TALLEST = -0.33, 0.2  # ln of a window's size over the usual person's, for an exact camera
+_TODDLER, _EYE_LEVEL_M = -0.6, 2.5  # from a low camera, windows for small children add only a few rows
 _FOOT_SLACK = 0.1
 _MOST_WINDOWS = 400_000
+# Cells of a window that between them touch every tile it lies on.
+_READS = np.array(
+    list(itertools.product(*([*range(0, n - 1, step), n - 1] for n, step in zip(COARSE, TILE, strict=False))))
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +36,7 @@ class WindowPlan:
     corners: np.ndarray
     """(windows, 2): the row and column of each window's first cell in the atlas."""
     window_tiles: np.ndarray
-    """(windows, 8): the tiles that each window reads, with repeats."""
+    """(windows, k): the tiles that each window reads, with repeats."""
     grids: np.ndarray
     """(tiles, 6) sampling grids."""
     slots: np.ndarray
@@ -46,6 +51,12 @@ class WindowPlan:
     def smallest(self) -> float:
         return float(self.windows.size.min())
 
+    def tile_bounds(self) -> np.ndarray:
+        """(tiles, 4) boxes around the tiles' pixels."""
+        ends = np.array(list(itertools.product((0, TILE[1] * CELL), (0, TILE[0] * CELL))))
+        corners = self.grids[:, None, :2] + ends @ self.grids[:, 2:].reshape(-1, 2, 2)
+        return np.concatenate([corners.min(axis=1), corners.max(axis=1)], axis=1)
+
     @classmethod
     def for_camera(cls, perspective: Perspective, smallest: float) -> "WindowPlan":
         """The plan for people of `smallest` pixels and more."""
@@ -55,7 +66,7 @@ class WindowPlan:
             stance, cells, first = _lattice(perspective, sheet)
             if not len(cells):
                 continue
-            reads = cells[:, None] + np.array(list(itertools.product((0, 4, 8, COARSE.rows - 1), (0, 5))))
+            reads = cells[:, None] + _READS
             used, numbers = np.unique((reads // TILE) @ (1 << 16, 1), return_inverse=True)
             slot = np.column_stack(np.divmod(used, 1 << 16))
             grid = np.tile(first, (len(slot), 1))
@@ -116,7 +127,8 @@ def _lattice(perspective: Perspective, sheet: Stance) -> tuple[Stance, np.ndarra
     inside = ((middles >= 0) & (middles <= (width, height))).all(axis=1)
     cells, stance = cells[inside], perspective.stance_at(middles[inside], sheet.size[0])
     misfit, doubt = perspective.misfit(stance, _FOOT_SLACK), min(perspective.camera.size_error, 0.15)
-    possible = (misfit > _SHORTEST - doubt) & (misfit < _TALLEST + doubt)
+    shortest = _TODDLER if perspective.camera.position[2] < _EYE_LEVEL_M else _SHORTEST
+    possible = (misfit > shortest - doubt) & (misfit < _TALLEST + doubt)
     possible &= (_kinds(stance) == _kinds(sheet)).all(axis=1) & perspective.walks(stance)
     cells = cells[possible]
     first = cells.min(axis=0, initial=1 << 20)

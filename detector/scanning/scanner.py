@@ -22,6 +22,7 @@ _COARSE_SHARE = 0.5
 _FOOT_SLACK = 0.05
 _TOO_TALL, _TOO_SHORT = 60.0, 10.0  # log odds for each squared ln of size over the usual; children are short
 _PULL = 0.4  # how far a box's size is drawn to the usual one
+_CHILD = 0.4  # a size this far from the usual one, as a logarithm, is not an error but another kind of person
 _NOVEL = 3.0  # log odds for the mean novelty of the body, from 0 to 1
 _ROOMY = (1.1, 1)
 
@@ -82,8 +83,8 @@ class Scanner:
                 body = features.reshape(-1, FINE.rows, FINE.columns, CHANNELS)[:, 2:-2, 2:-2, -1]
                 scores += _NOVEL * (np.minimum(body.mean(axis=(1, 2)) / 255, 0.5) - 0.4)
         misfit = self._perspective.misfit(stance, _FOOT_SLACK)
-        scores = scores - np.where(misfit > 0, _TOO_TALL, _TOO_SHORT) * misfit**2
+        scores = scores - np.where(misfit > 0, _TOO_TALL, _TOO_SHORT) * np.maximum(misfit, -_CHILD) ** 2
         scores[~self._perspective.walks(stance)] = REJECTED
-        shrink = np.exp(-_PULL * misfit.clip(-0.3, 0.3))[:, None]
+        shrink = np.exp(-_PULL * misfit * np.exp(-((misfit / _CHILD) ** 4)))[:, None]
         extents = sides(boxes) * shrink, stance.usual_sides() * shrink * _ROOMY
         return np.column_stack([scores, *(around(stance.centre, extent) for extent in extents)])

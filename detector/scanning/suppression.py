@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...scenes.kernels import kernel
-from ..boxes import intersection, overlap
+from ..boxes import intersection
 
 FAINTEST = -5.0
 """Log odds below which a box is dropped."""
@@ -16,9 +16,13 @@ def leaders(boxes: np.ndarray, scores: np.ndarray, limit: float, most: int) -> t
 
     A box follows the kept one that it overlaps most, if by over `limit`. Those left over have place -1.
     """
-    kept, follows = np.empty(most, np.int64), np.full(len(boxes), -1)
-    count = _lead(boxes, np.argsort(-scores, kind="stable"), limit, kept, follows)
-    return kept[:count], follows
+    order = np.argsort(-scores, kind="stable")
+    ranks, followed = np.empty(most, np.int64), np.full(len(boxes), -1, np.int32)
+    x1, y1, x2, y2 = np.ascontiguousarray(boxes.take(order, axis=0).T, np.float32)
+    count = _lead(x1, y1, x2, y2, np.full(len(boxes), limit, np.float32), ranks, followed)
+    follows = np.empty_like(followed)
+    follows[order] = followed
+    return order[ranks[:count]], follows
 
 
 def merged(boxes: np.ndarray, scores: np.ndarray, limit: float, most: int) -> tuple[np.ndarray, np.ndarray]:
@@ -51,17 +55,28 @@ def _explain(boxes: np.ndarray, scores: np.ndarray) -> None:
 
 
 @kernel
-def _lead(boxes: np.ndarray, order: np.ndarray, limit: float, kept: np.ndarray, follows: np.ndarray) -> int:
-    count = 0
-    for i in order:
-        most = limit
-        for k in range(count):
-            j = kept[k]
-            if boxes[j, 0] < boxes[i, 2] and boxes[i, 0] < boxes[j, 2]:
-                shared = overlap(boxes, i, boxes, j)
-                if shared > most:
-                    most, follows[i] = shared, k
-        if follows[i] < 0 and count < len(kept):
-            kept[count], follows[i] = i, count
-            count += 1
+def _lead(
+    x1: np.ndarray,
+    y1: np.ndarray,
+    x2: np.ndarray,
+    y2: np.ndarray,
+    most: np.ndarray,
+    kept: np.ndarray,
+    follows: np.ndarray,
+) -> int:
+    """Each leader claims the boxes after it. Edges come apart and the overlap is spelt out, so that this vectorises."""
+    count, zero = 0, np.float32(0)
+    for i in range(len(x1)):
+        if follows[i] >= 0 or count == len(kept):
+            continue
+        left, top, right, bottom, place = x1[i], y1[i], x2[i], y2[i], np.int32(count)
+        area = (right - left) * (bottom - top)
+        for j in range(np.uint64(i), np.uint64(len(x1))):
+            width = max(min(right, x2[j]) - max(left, x1[j]), zero)
+            shared = width * max(min(bottom, y2[j]) - max(top, y1[j]), zero)
+            share = shared / (area + (x2[j] - x1[j]) * (y2[j] - y1[j]) - shared)
+            closer = share > most[j]
+            most[j], follows[j] = share if closer else most[j], place if closer else follows[j]
+        kept[count], follows[i] = i, count
+        count += 1
     return count

@@ -10,6 +10,9 @@ from .plan import TILE, WindowPlan
 from .stage import Stage, features_of
 from .window import COARSE
 
+WINDOW_TOLERANCE, TILE_TOLERANCE = 0.1, 0.04
+"""The share of a window's person, and of a tile, that may change before it is computed again."""
+
 
 class Atlas:
     """The cells of all windows of a plan."""
@@ -45,7 +48,9 @@ class Sweep:
         self.plan, self.atlas, self._stage = plan, Atlas(plan, kind), stage
         self._classifier = stage.classifier.relocated(self.atlas.offsets)
         bodies = plan.windows.usual_boxes()
-        self._changes = Changes(plan.perspective.camera.size, around(centres(bodies), sides(bodies) * 1.15))
+        regions = np.concatenate([around(centres(bodies), sides(bodies) * 1.15), plan.tile_bounds()])
+        tolerated = np.repeat([WINDOW_TOLERANCE, TILE_TOLERANCE], [len(bodies), len(plan.grids)])
+        self._changes = Changes(plan.perspective.camera.size, regions, tolerated)
         self.scores = np.full(len(bodies), REJECTED)
         self.boxes = np.zeros((len(bodies), 4))
         """Each window's guess at its person's box, unless it was rejected."""
@@ -55,10 +60,12 @@ class Sweep:
 
     def update(self, pyramid: Pyramid) -> np.ndarray:
         """Score again the windows whose pixels changed, and return their numbers."""
-        atlas, stale = self.atlas, self._changes.stale(pyramid)
-        needed = np.zeros(len(self.plan.grids), np.bool_)
+        atlas, changed, count = self.atlas, self._changes.stale(pyramid), len(self.scores)
+        stale, needed = np.flatnonzero(changed[:count]), np.zeros(len(self.plan.grids), np.bool_)
         needed[self.plan.window_tiles.take(stale, axis=0)] = True
-        atlas.update(pyramid, np.flatnonzero(needed))
+        tiles = np.flatnonzero(needed & changed[count:])
+        atlas.update(pyramid, tiles)
+        self._changes.renew(np.concatenate([stale, tiles + count]))
         self.scores[stale] = scores = self._classifier.score_at(atlas.features, atlas.origins[stale])
         alive = stale[scores > REJECTED]
         offsets = self._stage.offsets_at(atlas.features, atlas.origins[alive], atlas.stride)

@@ -22,7 +22,7 @@ class Window(NamedTuple):
         return np.concatenate([corner, right, down], axis=1)
 
 
-COARSE = Window(rows=10, columns=6, person=32)
+COARSE = Window(rows=8, columns=5, person=24)
 """Slides over the whole frame."""
 FINE = Window(rows=14, columns=7, person=48)
 """Looks again at the places that the coarse one proposes."""

@@ -16,6 +16,7 @@ from ..scanning.window import Window
 from ..settings import TrainingSettings
 
 _RIDGE = 200.0  # the variance of the noise that the box regression expects in a feature
+_PARTNERS = 8  # of each kind, for each feature
 _MOST_REGRESSED = 16_000
 
 
@@ -101,19 +102,16 @@ class Teacher:
     def _tests(self, window: Window, rng: np.random.Generator) -> np.ndarray:
         """Each feature alone and, for trees, against itself in a nearby cell and against another in its cell."""
         used = self._used(window)
-        tests = [single_tests(used.ravel())]
-        if self.settings.learner == "tree":
-            row, column, channel = place = np.indices(used.shape).reshape(3, -1)
-            near = (place[:2] + rng.integers(-2, 3, place[:2].shape)).clip(
-                0, np.array(used.shape)[:2, None] - 1
-            )
-            sibling = channel // PLANE_CHANNELS * PLANE_CHANNELS + rng.integers(
-                0, PLANE_CHANNELS - 1, len(channel)
-            )
-            other = np.where(
-                rng.random(len(channel)) < 0.25, (channel + PLANE_CHANNELS) % used.shape[2], sibling
-            )
-            for second in (used[*near, channel], used[row, column, other]):
-                pairs = np.column_stack([used.ravel(), second, np.full_like(second, 255)])
-                tests.append(pairs[used.ravel() != second])
-        return np.concatenate(tests).astype(np.int32)
+        if self.settings.learner == "table":
+            return single_tests(used.ravel())
+        first, (rows, columns, channels) = np.tile(used.ravel(), _PARTNERS), used.shape
+        row, column, channel = np.tile(np.indices(used.shape).reshape(3, -1), _PARTNERS)
+        down, across = rng.integers(-2, 3, (2, len(first)))
+        nearby = used[(row + down).clip(0, rows - 1), (column + across).clip(0, columns - 1), channel]
+        sibling = channel - channel % PLANE_CHANNELS + rng.integers(0, PLANE_CHANNELS - 1, len(first))
+        other = np.where(rng.random(len(first)) < 0.25, (channel + PLANE_CHANNELS) % channels, sibling)
+        seconds = nearby, used[row, column, other]
+        pairs = [
+            np.column_stack([first, second, np.full_like(first, 255)])[first != second] for second in seconds
+        ]
+        return np.concatenate([single_tests(first), *pairs]).astype(np.int32)

@@ -18,7 +18,7 @@ RUN = 4
 _COVER = 0.3  # of the places where people can be, that a usual shot's boxes cover
 _FEWEST_PEOPLE, _MOST_PEOPLE = 4, 30
 _PLACES = 160  # along the frame's longer side
-_CLUTTERED, _CLUTTER = 0.5, 5  # the share of shots with things that are not people, and their number
+_CLUTTERED, _CLUTTER = 0.7, 6  # the share of shots with things that are not people, and their number
 _HAUNTED, _STILL = (
     0.4,
     0.25,
