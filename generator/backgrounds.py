@@ -157,3 +157,12 @@ def walked_ground(camera: Camera, feet_px: np.ndarray, plate: np.ndarray) -> np.
     mask &= (counts >= _USUAL_COLOUR * len(trusted))[tuple(np.moveaxis(colours, 2, 0))]
     mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
     return mask if mask.any() else None
+
+
+def with_foreground(camera: Camera, walked: np.ndarray) -> np.ndarray:
+    """The mask with all that lies below it in an upright picture: ground too, or it would have hidden the feet.
+
+    A classifier of crops that never saw anyone on the lawn learns that green means nobody.
+    """
+    upright = camera.tilt_deg < 60 and abs(camera.roll_deg) < 20
+    return np.maximum.accumulate(walked, axis=0) if upright else walked

@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -21,8 +21,7 @@ from ..scenes import Footage, InputError, Scene, estimate_camera
 from .cluster import executor
 from .dataset_backdrops import BackdropMaker
 from .outputs import check_outputs
-
-Progress = Callable[[str, float], None]
+from .stages import Progress, part_of
 
 _HOLDOUT_SHARE, _GAP_SHARE = 0.2, 0.05  # of the last clip: its end, and the stretch before that goes unused
 _PROCESSES_FROM = 4000  # crops
@@ -38,23 +37,21 @@ def generate(
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Write a data set to the folder `out`, or finish one that was interrupted. Returns its manifest."""
-    report, out = progress or (lambda stage, done: None), Path(out)
+    out = Path(out)
     check_folder(out, settings)
     check_outputs([out / "manifest.json"], scene.files)
     share = 0.5 if scene.clips else 0.05
     with _workers(settings, threads, scheduler) as pool, threadpool_limits(1):
-        dataset = open_dataset(scene, settings, threads, lambda stage, done: report(stage, share * done))
+        dataset = open_dataset(scene, settings, threads, part_of(progress, 0, share))
         holdout = held_out_frames(scene, settings.holdout)
-        return write_dataset(
-            dataset, out, pool, lambda stage, done: report(stage, share + (1 - share) * done), holdout
-        )
+        return write_dataset(dataset, out, pool, part_of(progress, share, 1), holdout)
 
 
 def open_dataset(
     scene: Scene, settings: DatasetSettings, threads: int | None = None, progress: Progress | None = None
 ) -> Dataset:
     """The scene's data set, to iterate over. Nothing is written."""
-    report = progress or (lambda stage, done: None)
+    report = part_of(progress, 0, 1)
     open_renderer(settings.renderer)
     population = Population(
         look=settings.look,

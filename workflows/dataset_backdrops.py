@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from ..generator import Ambience, Composer, Population
-from ..generator.backgrounds import Clearing, Doubt, box_mask, paint_out, walked_ground
+from ..generator.backgrounds import Clearing, Doubt, box_mask, paint_out, walked_ground, with_foreground
 from ..generator.daylight import measure_light
 from ..generator.export import Backdrop, DatasetSettings, backdrops_needed
 from ..generator.pictures import plain_background, read_pictures
@@ -71,6 +71,8 @@ class BackdropMaker:
             ]
             if found := [mask for mask in masks if mask is not None]:
                 walkable = np.maximum.reduce(found)
+                if self.settings.format == "crops":
+                    walkable = with_foreground(self.camera, walkable)
             else:
                 warnings.warn(
                     "too few people walk in the footage to show where they can, so they are put anywhere "

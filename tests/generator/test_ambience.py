@@ -2,8 +2,9 @@ import cv2
 import numpy as np
 import pytest
 from passerby.generator import Ambience, Composer, Light, Population
-from passerby.generator.backgrounds import Clearing, walked_ground
+from passerby.generator.backgrounds import Clearing, walked_ground, with_foreground
 from passerby.generator.daylight import measure_light
+from passerby.scenes import Camera
 
 rng = np.random.default_rng
 
@@ -74,3 +75,9 @@ def test_walkable_ground_follows_the_feet_but_not_a_stray_one_or_a_parked_car(ca
     mask = walked_ground(camera, feet, grey)
     assert mask[180, 120:300].all() and not mask[:150].any() and not mask[180, 104]
     assert walked_ground(camera, feet[:3], grey) is None
+
+
+def test_the_ground_before_a_path_counts_unless_the_camera_looks_down(camera):
+    path = np.array([[0, 0], [1, 0], [0, 0]], np.uint8)
+    assert with_foreground(camera, path).tolist() == [[0, 0], [1, 0], [1, 0]]
+    assert np.array_equal(with_foreground(Camera.from_pose((320, 240), 5, 85, 60), path), path)
