@@ -160,7 +160,7 @@ def walked_ground(camera: Camera, feet_px: np.ndarray, plate: np.ndarray) -> np.
 
 
 def with_foreground(camera: Camera, walked: np.ndarray) -> np.ndarray:
-    """The mask with all that lies below it in an upright picture: ground too, or it would have hidden the feet.
+    """The mask with all that lies below it in an upright picture: ground too, or it would hide the feet.
 
     A classifier of crops that never saw anyone on the lawn learns that green means nobody.
     """
