@@ -1,6 +1,7 @@
 """A trained model at work on one stream."""
 
 import math
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from .scanning.background import Background
 from .scanning.perspective import Perspective
 from .scanning.plan import WindowPlan
 from .scanning.scanner import Scanner, probability
+from .scanning.team import Team
 from .scanning.tracks import Tracks
 from .settings import TrainingSettings
 
@@ -46,6 +48,7 @@ class Detector:
         plan = WindowPlan.for_camera(self._perspective, model.smallest)
         self._scanner = Scanner(plan, model.coarse, model.fine, model.settings.features)
         self._background = Background(model.plates)
+        self._team = Team(threads or os.cpu_count() or 1)
         self._pyramid = Pyramid(*model.working_size)
         self.reset()
 
@@ -97,7 +100,7 @@ class Detector:
         if status != "ok":
             return Detections(np.zeros((0, 4)), np.zeros(0), np.zeros((0, 2)), status)
         fill(self._pyramid, image, self._background.plate, self._background.noise)
-        boxes, odds = self._tracks.follow(*self._scanner.scan(self._pyramid), elapsed_s)
+        boxes, odds = self._tracks.follow(*self._scanner.scan(self._pyramid, self._team), elapsed_s)
         scores = probability(odds)
         self._background.learn(image, self._pyramid, boxes[scores > 0.5], elapsed_s)
         wanted = scores >= (self.threshold if self.min_score is None else self.min_score)

@@ -9,6 +9,7 @@ from .plan import WindowPlan
 from .stage import Stage, features_of
 from .suppression import merged, suppress
 from .sweep import Sweep
+from .team import ALONE, Team
 from .window import FINE
 
 _MOST_PROPOSALS = 200
@@ -17,8 +18,8 @@ _BASE_PROPOSALS, _FOR_EACH_PERSON, _LIKELY = (
     2.5,
     2.0,
 )  # a crowd gets more second looks than an empty street
-_SAME_PROPOSAL = 0.6
-_COARSE_SHARE = 0.5
+_SAME_PROPOSAL = 0.66
+_COARSE_SHARE = 0.4
 _FOOT_SLACK = 0.05
 _TOO_TALL, _TOO_SHORT = 60.0, 10.0  # log odds for each squared ln of size over the usual; children are short
 _PULL = 0.4  # how far a box's size is drawn to the usual one
@@ -55,13 +56,16 @@ class Scanner:
         self._verdicts = np.zeros((len(plan.corners), 9))
         """For each window that was judged since it last changed: score, box, and box of the usual width."""
 
-    def scan(self, pyramid: Pyramid) -> tuple[np.ndarray, np.ndarray]:
+    def scan(self, pyramid: Pyramid, team: Team = ALONE) -> tuple[np.ndarray, np.ndarray]:
         """One box for each person, and its score as log odds."""
-        self._judged[self.sweep.update(pyramid)] = False
+        self._judged[self.sweep.update(pyramid, team)] = False
         windows, boxes = proposals(self.sweep)
-        new = ~self._judged[windows]
-        if new.any():
-            self._verdicts[windows[new]] = self._judge(pyramid, boxes[new], self.sweep.scores[windows[new]])
+        new = np.flatnonzero(~self._judged[windows])
+        if len(new):
+            coarse = self.sweep.scores[windows]
+            self._verdicts[windows[new]] = team.apply(
+                lambda i: self._judge(pyramid, boxes[i], coarse[i]), new
+            )
             self._judged[windows] = True
         verdicts = self._verdicts[windows]
         # Overlap is judged at the usual width, which a stride or a bag does not change.

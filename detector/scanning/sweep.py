@@ -1,5 +1,7 @@
 """The sliding window: the coarse stage at every window of the plan, afresh only where the frame changed."""
 
+from functools import partial
+
 import numpy as np
 
 from ..boosting import REJECTED
@@ -8,6 +10,7 @@ from ..features import CHANNELS, Pyramid, describe
 from .changes import Changes
 from .plan import TILE, WindowPlan
 from .stage import Stage, features_of
+from .team import ALONE, Team
 from .window import COARSE
 
 WINDOW_TOLERANCE, TILE_TOLERANCE = 0.1, 0.04
@@ -32,8 +35,8 @@ class Atlas:
         ).ravel()
         """Where each of a window's features lies from there."""
 
-    def update(self, pyramid: Pyramid, tiles: np.ndarray | slice = slice(None)) -> None:
-        cells = describe(pyramid, self.plan.grids[tiles], *TILE)
+    def update(self, pyramid: Pyramid, tiles: np.ndarray | slice = slice(None), team: Team = ALONE) -> None:
+        cells = team.apply(lambda grids: describe(pyramid, grids, *TILE), self.plan.grids[tiles])
         rows, columns = self.plan.slots[tiles].T
         self._tiles[rows, :, columns] = cells.reshape(len(cells), TILE[0], TILE[1] * CHANNELS)
         self.features = features_of(self._cells, self._kind)
@@ -58,15 +61,17 @@ class Sweep:
     def forget(self) -> None:
         self._changes.forget()
 
-    def update(self, pyramid: Pyramid) -> np.ndarray:
+    def update(self, pyramid: Pyramid, team: Team = ALONE) -> np.ndarray:
         """Score again the windows whose pixels changed, and return their numbers."""
         atlas, changed, count = self.atlas, self._changes.stale(pyramid), len(self.scores)
         stale, needed = np.flatnonzero(changed[:count]), np.zeros(len(self.plan.grids), np.bool_)
         needed[self.plan.window_tiles.take(stale, axis=0)] = True
         tiles = np.flatnonzero(needed & changed[count:])
-        atlas.update(pyramid, tiles)
+        atlas.update(pyramid, tiles, team)
         self._changes.renew(np.concatenate([stale, tiles + count]))
-        self.scores[stale] = scores = self._classifier.score_at(atlas.features, atlas.origins[stale])
+        self.scores[stale] = scores = team.apply(
+            partial(self._classifier.score_at, atlas.features), atlas.origins[stale]
+        )
         alive = stale[scores > REJECTED]
         offsets = self._stage.offsets_at(atlas.features, atlas.origins[alive], atlas.stride)
         self.boxes[alive] = self.plan.windows.take(alive).boxes_at(offsets)

@@ -18,7 +18,9 @@ RUN = 4
 _COVER = 0.3  # of the places where people can be, that a usual shot's boxes cover
 _FEWEST_PEOPLE, _MOST_PEOPLE = 4, 30
 _PLACES = 160  # along the frame's longer side
-_CLUTTERED, _CLUTTER = 0.7, 6  # the share of shots with things that are not people, and their number
+_CLUTTERED, _CLUTTER = 0.5, 5  # the share of shots with things that are not people, and their number
+_TRAFFIC = ("car", "car", "car", "van", "dog", "tree", "shadow", "headlights")
+_JAMMED = 0.15  # the share of shots with all that traffic: the side of a car is much like a person
 _HAUNTED, _STILL = (
     0.4,
     0.25,
@@ -63,9 +65,13 @@ class Studio:
         index = int(rng.integers(len(take.frames)))
         real = take.emptied(index, self._smallest) if self._settings.empty_frames else take.frames[index]
         feet = self._feet[rng.choice(len(self._feet), 400, p=self._odds)]
-        cluttered = self._settings.look == "clothed" and rng.random() < _CLUTTERED
-        background = composer.clutter(real, rng, _CLUTTER, feet) if cluttered else real
-        return real, composer.compose(background, rng, round(self._crowd * rng.uniform(0.5, 1.5)), feet)
+        background, count = real, round(self._crowd * rng.uniform(0.5, 1.5))
+        chance = rng.random() if self._settings.look == "clothed" else 1
+        if chance < _JAMMED:
+            background, count = composer.clutter(real, rng, feet_px=feet, kinds=_TRAFFIC * 2), count // 3
+        elif chance < _JAMMED + _CLUTTERED:
+            background = composer.clutter(real, rng, _CLUTTER, feet)
+        return real, composer.compose(background, rng, count, feet)
 
     def run(self, rng: np.random.Generator, number: int) -> list[Shot]:
         shots, earlier = [], None

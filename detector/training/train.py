@@ -26,7 +26,7 @@ from .takes import Take, read_takes
 
 Progress = Callable[[str, float], None]
 
-_SCOUT_RUNS, _COARSE_RUNS, _RUNS = 8, 28, 70
+_SCOUT_RUNS, _COARSE_RUNS, _RUNS = 8, 32, 96
 _SCOUT_STAGES, _COARSE_STAGES = (24, 96), (32, 192)
 
 
