@@ -21,16 +21,16 @@ _MAX_FRACTION = 4  # a box may reach past the frame, but further than this it is
 
 
 def read_yolo(path: Path, category: str | None, are_labels: bool) -> Annotations:
-    """Read a folder of text files, or the data set that has it as `labels`, given as a folder or its YAML."""
+    """Read a folder of text files; or, of a data set's folder or YAML, its only or its validation split."""
     if not path.exists():
         raise InputError(f"{path}: no such file")
     root = path if path.is_dir() else path.parent
     folder = (root / "labels" if (root / "labels").is_dir() else root).absolute()
-    if (
-        not (files := _label_files(folder))
-        and len(splits := [f for f in folder.iterdir() if f.is_dir()]) == 1
-    ):
-        files = _label_files(folder := splits[0])
+    if not (files := _label_files(folder)):
+        splits = [child for child in folder.iterdir() if child.is_dir()]
+        splits = [split for split in splits if split.name.lower().startswith("val")] or splits
+        if len(splits) == 1:
+            files = _label_files(folder := splits[0])
     if not files:
         raise InputError(f"{path}: holds no YOLO .txt files; give the folder that does, such as labels/val")
     images = _images(folder) if are_labels else {}
@@ -44,8 +44,8 @@ def read_yolo(path: Path, category: str | None, are_labels: bool) -> Annotations
     sizes = np.array([_size(images[name]) for name in names], float) if len(images) == len(names) else None
     # The ending keeps a dot inside a name from being taken for the start of one.
     frames = Frames(tuple(f"{name}.txt" for name in names), sizes=sizes, complete=are_labels)
-    rows = rows[people]
-    return Annotations(str(path), frames, index[people], around(rows[:, 1:3], rows[:, 3:5]), rows[:, 5], True)
+    rows, source = rows[people], str(root / folder.relative_to(root.absolute()))
+    return Annotations(source, frames, index[people], around(rows[:, 1:3], rows[:, 3:5]), rows[:, 5], True)
 
 
 def _label_files(folder: Path) -> dict[str, Path]:

@@ -42,6 +42,7 @@ LABELS = {
         "y/labels/val/f2.txt": "1 0.15 0.35 0.1 0.5\n0 0.5 0.5 0.2 0.2\n",
         "y/labels/val/f10.txt": "1\t0,55\t0,5\t0,1\t0,6\n",
         "y/data.yaml": "names: [car, person]",
+        "y/labels/train/other.txt": "1 0.5 0.5 0.2 0.2",
     }
     | {f"y/images/val/{name}": None for name in NAMES},
 }
