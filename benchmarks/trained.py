@@ -14,10 +14,15 @@ def add_models_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--models", type=Path, default=folder, help="of SCENE.npz; missing ones are trained")
 
 
+def train_command(name: str, model: Path) -> list[str | Path]:
+    """With the scene's calibration if it has one, and else its marked people."""
+    scene, calibration = SCENES / name, SCENES / name / "camera.xml"
+    camera = ["--camera", calibration] if calibration.exists() else ["--people", scene / "people.csv"]
+    return [PASSERBY, "train", scene / "train.mp4", *camera, "--out", model]
+
+
 def model_of(name: str, models: Path) -> Path:
-    model, scene = models / f"{name}.npz", SCENES / name
+    model = models / f"{name}.npz"
     if not model.exists():
-        calibration = scene / "camera.xml"
-        camera = ["--camera", calibration] if calibration.exists() else ["--people", scene / "people.csv"]
-        subprocess.run([PASSERBY, "train", scene / "train.mp4", *camera, "--out", model], check=True)
+        subprocess.run(train_command(name, model), check=True)
     return model

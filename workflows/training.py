@@ -120,5 +120,5 @@ def _fitted(image: np.ndarray) -> np.ndarray:
 
 def _curve(losses: np.ndarray) -> "Figure":
     figure, axes = new_plot("round", "loss", (7.5, 3))
-    axes.semilogy(np.arange(1, len(losses) + 1), losses)
+    axes.plot(np.arange(1, len(losses) + 1), losses)
     return figure

@@ -16,7 +16,7 @@ from passerby.cli import main
 from passerby.detector import Detector
 
 COMMAND = [sys.executable, "-m", "passerby.cli"]
-QUICK = {"effort": 0.02, "harvest": False}
+QUICK = {"effort": 0.02}
 
 
 @pytest.fixture
