@@ -54,7 +54,12 @@ class Detector:
 
     @classmethod
     def load(cls, path: str | Path, threads: int | None = 1, min_score: float | None = None) -> "Detector":
-        return cls(Model.load(path), threads, min_score)
+        """Read a model file. `threads` share each frame's work; None means all cores."""
+        model = Model.load(path)
+        try:
+            return cls(model, threads, min_score)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
 
     def save(self, path: str | Path) -> None:
         self.model.save(path)
@@ -135,6 +140,6 @@ class Detector:
         if time_s is not None and not math.isfinite(time_s):
             raise InputError(f"time_s must be a finite number of seconds, not {time_s}")
         before, self._time_s = self._time_s, time_s
-        return (
-            time_s - before if before is not None and time_s is not None and time_s > before else 1 / self.fps
-        )
+        if before is None or time_s is None or time_s <= before:
+            return 1 / self.fps
+        return float(time_s - before)

@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,15 +76,9 @@ class Model:
                 return _read(zipfile.ZipFile(file))
             except InputError as error:
                 raise InputError(f"{path}: {error}") from None
-            except _DAMAGE as error:
+            except Exception as error:  # the zip, NumPy and JSON readers raise a dozen kinds between them
                 cause = str(error).strip("\"'").partition("\n")[0][:100] or type(error).__name__
                 raise InputError(f"{path}: not a Passerby model, or a damaged one ({cause})") from None
-
-
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
-    *(ValueError, TypeError, LookupError, OverflowError, MemoryError),
-)
 
 
 def _read(archive: zipfile.ZipFile) -> Model:

@@ -15,6 +15,8 @@ ORIENTATIONS = 6
 PLANE_CHANNELS = ORIENTATIONS + 2
 CHANNELS = 2 * PLANE_CHANNELS
 
+_COSINES, _SINES = (64, 55, 32), (0, 32, 55)  # of 0, 30 and 60 degrees, in 64ths
+
 # Sums of votes are 4 times those of gradients; the knee is a mean gradient of 1.5 grey levels.
 _KNEE, _GAIN = 96, 54
 COMPRESS = (_GAIN * np.log1p(np.arange(0, 65536, 8) / _KNEE)).round().clip(0, 255).astype(np.uint8)
@@ -55,9 +57,9 @@ def _describe(
     for n in range(len(grids)):
         resample(pairs, layout, grids[n], stride, work, planes)
         for plane in range(2):
-            _vote(planes[plane], stride, 64, 0, votes[0], votes[3], votes[6])
-            _vote(planes[plane], stride, 55, 32, votes[1], votes[4], votes[6])
-            _vote(planes[plane], stride, 32, 55, votes[2], votes[5], votes[6])
+            for k in range(ORIENTATIONS // 2):
+                across = votes[k + ORIENTATIONS // 2]
+                _vote(planes[plane], stride, _COSINES[k], _SINES[k], votes[k], across, votes[ORIENTATIONS])
             _pool(fours, plane * PLANE_CHANNELS, cells[n])
 
 
@@ -71,7 +73,7 @@ def _vote(
     across: np.ndarray,
     level: np.ndarray,
 ) -> None:
-    """Votes for one direction (cosine and sine in 64ths) and the one at right angles to it.
+    """Votes for one direction and the one at right angles to it.
 
     |parallel| - 1.75 |perpendicular| falls almost linearly from the gradient's size to nothing at 30
     degrees, which is interpolated voting without an arc tangent. It vectorises 16 wide only as one flat

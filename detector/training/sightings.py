@@ -16,7 +16,9 @@ Sighting = tuple[np.ndarray, np.ndarray]
 _BATCH = 16
 _LIKELY, _SURE = 1.0, 3.0
 _FEWEST_FOR_CAMERA = 30
-_LEAST_THRESHOLD, _THRESHOLD_SHARE = 2.5, 0.3
+_CLEAR = 2.5
+_USUAL, _USUAL_WEIGHT = 8.5, 200  # what is assumed of footage with few people: about 25 sightings' worth
+_LEAST_THRESHOLD, _DOUBT, _SLOPE = 1.5, 5.0, 0.8
 
 
 def sight(takes: list[Take], new_scanner: Callable[[], Scanner], crew: Crew) -> list[list[Sighting]]:
@@ -59,8 +61,7 @@ def heads_and_feet(
 
 def threshold_for(seen: list[list[Sighting]]) -> float:
     """The default least score: the more plainly this camera shows its people, the more is asked."""
-    scores = np.concatenate([scores for frames in seen for _, scores in frames]).clip(0)
-    typical = (scores @ scores) / (
-        scores.sum() + 1
-    )  # weighted by themselves, so that faint finds count little
-    return round(float(probability(np.maximum(_LEAST_THRESHOLD, _THRESHOLD_SHARE * typical))), 3)
+    scores = np.concatenate([scores[scores > _CLEAR] for frames in seen for _, scores in frames])
+    # Weighted by themselves, so that faint finds count little.
+    typical = (scores @ scores + _USUAL * _USUAL_WEIGHT) / (scores.sum() + _USUAL_WEIGHT)
+    return round(float(probability(np.maximum(_LEAST_THRESHOLD, _SLOPE * (typical - _DOUBT)))), 3)
