@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .boosting.estimator import NegativeBagMILBoost, RealAdaBoost
     from .training.train import TrainingRun, fit, train
 
-_LATE = dict.fromkeys(("TrainingRun", "fit", "train"), ".training.train")
+_LATE: dict[str, str] = dict.fromkeys(("TrainingRun", "fit", "train"), ".training.train")
 _LATE |= dict.fromkeys(("NegativeBagMILBoost", "RealAdaBoost"), ".boosting.estimator")
 
 __all__ = [

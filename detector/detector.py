@@ -9,7 +9,6 @@ import cv2
 import numpy as np
 
 from ..scenes import Camera, InputError
-from ..scenes.footage import scaled
 from ..scenes.limits import check_frame_size
 from .features import Pyramid, fill
 from .model import Model
@@ -103,36 +102,34 @@ class Detector:
         elapsed_s = self._elapsed(time_s)
         status, image, shift = self._background.match(image)
         if status != "ok":
+            self._tracks = Tracks(self.model.working_size)
             return Detections(np.zeros((0, 4)), np.zeros(0), np.zeros((0, 2)), status)
         fill(self._pyramid, image, self._background.plate, self._background.noise)
         boxes, odds = self._tracks.follow(*self._scanner.scan(self._pyramid, self._team), elapsed_s)
         scores = probability(odds)
-        self._background.learn(image, self._pyramid, boxes[scores > 0.5], elapsed_s)
+        self._background.learn(image, self._pyramid, boxes[odds > 0], elapsed_s)
         wanted = scores >= (self.threshold if self.min_score is None else self.min_score)
         boxes, scores = boxes[wanted], scores[wanted]
         ground = self._perspective.ground(self._perspective.stance_of(boxes))
         zoom = np.divide(frame.shape[1::-1], self.model.working_size)
-        return Detections((boxes + shift * 2) * np.tile(zoom, 2), scores, ground)
+        return Detections((boxes + np.tile(shift, 2)) * np.tile(zoom, 2), scores, ground)
 
     def _working_image(self, frame: np.ndarray) -> np.ndarray:
-        if not (
-            isinstance(frame, np.ndarray)
-            and frame.dtype == np.uint8
-            and frame.shape[2:] in ((), (3,))
-            and frame.ndim >= 2
-        ):
-            given = (
-                f"{frame.dtype} of shape {frame.shape}"
-                if isinstance(frame, np.ndarray)
-                else type(frame).__name__
-            )
+        if not isinstance(frame, np.ndarray):
+            raise InputError(f"a frame must be a NumPy array, not {type(frame).__name__}")
+        if frame.dtype != np.uint8 or frame.ndim < 2 or frame.shape[2:] not in ((), (3,)):
             raise InputError(
-                f"a frame must be uint8 of shape (height, width, 3) in BGR order, or grey; not {given}"
+                "a frame must be uint8 of shape (height, width, 3) in BGR order, or grey; "
+                f"not {frame.dtype} of shape {frame.shape}"
             )
         check_frame_size((frame.shape[1], frame.shape[0]), "detect")
         if min(frame.shape[:2]) < 32:
             raise InputError(f"a frame of {frame.shape[1]}x{frame.shape[0]} is too small to show a person")
-        image = np.require(scaled(frame, self.model.working_size), requirements="CW")
+        size = self.model.working_size
+        # Bilinear, not by areas: the same at half size, and its cost hardly grows with a larger frame.
+        image = np.require(
+            frame if frame.shape[1::-1] == size else cv2.resize(frame, size), requirements=["C", "W"]
+        )
         return image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
 
     def _elapsed(self, time_s: float | None) -> float:

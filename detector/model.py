@@ -121,10 +121,9 @@ def _read(archive: zipfile.ZipFile) -> Model:
     fps, smallest, threshold = (float(description[key]) for key in ("fps", "smallest", "threshold"))
     _require(len(plates) <= MAX_PLATES and min(plates.shape[1:3]) >= 32, "plates")
     _require(0 < fps < 1e6 and 16 <= smallest < 1e5 and 0 <= threshold <= 1, "description")
-    stages = (stage(name, window) for name, window in _STAGES.items())
-    return Model(
-        Camera.from_dict(description["camera"]), settings, fps, plates, walkable, smallest, *stages, threshold
-    )
+    coarse, fine = (stage(name, window) for name, window in _STAGES.items())
+    camera = Camera.from_dict(description["camera"])
+    return Model(camera, settings, fps, plates, walkable, smallest, coarse, fine, threshold)
 
 
 def _require(condition: bool, part: str) -> None:

@@ -21,14 +21,14 @@ class TrainingSettings(BaseModel):
     renderer: Literal["numba", "pyrender"] = "numba"
     look: Literal["clothed", "silhouette"] = "clothed"
     features: Literal["novelty", "cells", "blocks"] = "novelty"
-    """HOG cells of brightness and of the difference from the plate; of brightness alone; or normalised blocks."""
+    """HOG cells of brightness and of the difference from the plate; of brightness alone; or its blocks."""
     learner: Literal["tree", "table"] = "tree"
     bag_size: int = Field(2, ge=1, le=16)
     """Negatives cut from the footage in each bag. 1 takes each at its word."""
     empty_frames: bool = True
     """Whether to put the plate over whatever moves in a frame before cutting negatives from it."""
     min_height_px: float | None = Field(None, ge=16)
-    """The smallest person to look for. By default 32 pixels, or an 18th of the frame's shorter side if more."""
+    """The smallest person to look for. By default 32 pixels, or an 18th of the shorter side if more."""
 
     @classmethod
     def preset(cls, name: str = "default", **changes: Any) -> "TrainingSettings":

@@ -104,7 +104,7 @@ def _locate(
 
 
 @kernel
-def _mix(first: int, second: int, share: np.int16) -> int:
+def _mix(first: np.uint16, second: np.uint16, share: np.int16) -> np.uint16:
     a, b = np.int16(first), np.int16(second)
     return add(a, right_shift(add(multiply(subtract(b, a), share), np.int16(64)), np.int16(7)))
 

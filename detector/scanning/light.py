@@ -4,11 +4,11 @@ import numpy as np
 
 
 def fit_colours(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, float]:
-    """The (3, 4) map for `cv2.transform` that takes most (n, 3) colours to their partners, and its median miss."""
+    """The (3, 4) `cv2.transform` that takes most (n, 3) colours to their partners, and its median miss."""
     x = np.column_stack([before, np.full(len(before), 64)]).astype(np.float64)
     change = after - x[:, :3]
     unclipped = (np.maximum(before.max(axis=1), after.max(axis=1)) < 250) + 1e-3
-    weights = unclipped
+    weights, fitted, miss = unclipped, np.zeros((4, 3)), 0.0
     for _ in range(4):
         weighted = x.T * weights
         # Colours that the samples do not cover are left as they are.

@@ -37,7 +37,7 @@ class Stance(NamedTuple):
         return self.centre + self.down * (self.size * self.reach)[:, None]
 
     def axes(self) -> tuple[np.ndarray, np.ndarray]:
-        """(n, 2) vectors to the right and down, a size long; the first is stretched to make all equally stout."""
+        """(n, 2) vectors to the right and down, a size long; the first stretched to even out stoutness."""
         down = self.down * self.size[:, None]
         return down[:, ::-1] * (1, -1) * (self.aspect / _LEVEL_ASPECT)[:, None], down
 
@@ -46,7 +46,7 @@ class Stance(NamedTuple):
         return np.hypot(self.down, self.down[:, ::-1] * self.aspect[:, None]) * self.size[:, None]
 
     def offsets_to(self, boxes: np.ndarray) -> np.ndarray:
-        """(n, 4): how far right and down the `boxes` lie, and the logarithms of their sides, in these frames."""
+        """(n, 4): how far right and down `boxes` lie in these frames, and the logarithms of their sides."""
         shift = centres(boxes) - self.centre
         moves = [(shift * axis).sum(axis=1) / (axis**2).sum(axis=1) for axis in self.axes()]
         return np.column_stack([*moves, np.log(sides(boxes) / self.usual_sides())])
@@ -66,7 +66,7 @@ class Stance(NamedTuple):
 
 class Perspective:
     def __init__(self, camera: Camera, walkable: np.ndarray | None = None) -> None:
-        """`walkable` is a mask of the frame, at any size, of where feet may be. Its edges continue outwards."""
+        """`walkable` masks the frame, at any size, where feet may be. Its edges continue outwards."""
         self.camera = camera
         self.walkable = np.ones((1, 1), np.uint8) if walkable is None else walkable
         self._step = max(camera.size) / _NODES
@@ -128,7 +128,7 @@ class Perspective:
         steps = np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]])[:, None] * stance.size[:, None] / 10
         shape = np.array(self.walkable.shape[::-1])
         cells = ((stance.feet + steps) / self.camera.size * shape).clip(0, shape - 1).astype(np.intp)
-        return self.walkable[cells[..., 1], cells[..., 0]].any(axis=0)
+        return self.walkable[cells[..., 1], cells[..., 0]].max(axis=0) > 0
 
     def misfit(self, stance: Stance, slack: float) -> np.ndarray:
         """ln of each size over the nearest usual one, when feet may be off by `slack` sizes."""

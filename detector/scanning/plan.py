@@ -116,7 +116,7 @@ def _sheets(perspective: Perspective, smallest: float) -> list[Stance]:
 
 
 def _lattice(perspective: Perspective, sheet: Stance) -> tuple[Stance, np.ndarray, np.ndarray]:
-    """A sheet's possible windows, their rows and columns from 0, and the sampling grid at row and column 0."""
+    """A sheet's possible windows, their rows and columns from 0, and the sampling grid at that corner."""
     grid = COARSE.grids(sheet)[0]
     steps = grid[2:].reshape(2, 2)[::-1] * CELL  # pixels for a row and for a column
     width, height = perspective.camera.size

@@ -36,7 +36,7 @@ def merged(boxes: np.ndarray, scores: np.ndarray, limit: float, most: int) -> tu
 
 
 def suppress(boxes: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The indices of the boxes that are left, and their log odds, lowered as far as better boxes cover them."""
+    """The indices of the boxes left, and their log odds, lowered as far as better boxes cover them."""
     kept, _ = leaders(boxes, scores, _SAME_PERSON, len(boxes))
     scores = scores[kept]
     _explain(boxes[kept], scores)
@@ -64,7 +64,7 @@ def _lead(
     kept: np.ndarray,
     follows: np.ndarray,
 ) -> int:
-    """Each leader claims the boxes after it. Edges come apart and the overlap is spelt out, so that this vectorises."""
+    """Each leader claims boxes after it. To vectorise, edges come apart and the overlap is spelt out."""
     count, zero = 0, np.float32(0)
     for i in range(len(x1)):
         if follows[i] >= 0 or count == len(kept):

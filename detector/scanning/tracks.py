@@ -1,4 +1,4 @@
-"""Evidence carried from frame to frame, so that a score does not flicker and a person hidden for a moment is kept."""
+"""Evidence carried from frame to frame: scores do not flicker, and someone hidden for a moment is kept."""
 
 import numpy as np
 
@@ -50,7 +50,7 @@ def _advance(
     width: int,
     height: int,
 ) -> int:
-    """`tracks` holds the old ones, best first, then a free row for each box. Returns how many rows are used."""
+    """`tracks` holds the old ones, best first, then a free row for each box. Returns the rows used."""
     count = len(tracks) - len(boxes)
     for i in range(count):
         track = tracks[i]

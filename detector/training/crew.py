@@ -10,7 +10,8 @@ import numpy as np
 
 from ..settings import TrainingSettings
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,7 @@ class Teacher:
         return choices[self.settings.features]
 
     def _tests(self, window: Window, rng: np.random.Generator) -> np.ndarray:
-        """Each feature alone and, for trees, against itself in a nearby cell and against another in its cell."""
+        """Each feature alone and, for trees, against itself in a nearby cell or another in its cell."""
         used = self._used(window)
         if self.settings.learner == "table":
             return single_tests(used.ravel())

@@ -112,6 +112,6 @@ def _activity(takes: list[Take], feet: np.ndarray) -> np.ndarray:
         for take in takes
         for frame in take.frames
     ]
-    often = cv2.GaussianBlur(np.mean(changes, axis=0, dtype=np.float32), (0, 0), 2)
+    often = cv2.GaussianBlur(np.array(changes).mean(axis=0), (0, 0), 2)
     x, y = (feet / 4).clip(0, np.array(often.shape[::-1]) - 1).astype(int).T
     return (often[y, x] / 0.03).clip(0, 1)

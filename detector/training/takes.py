@@ -44,7 +44,7 @@ class Take:
         return cv2.blendLinear(plate, image, share, 1 - share)
 
     def without(self, people: list[np.ndarray]) -> "Take":
-        """With a plate made from the frames in which none of the boxes `people`, one array a frame, hid it."""
+        """With a plate from the frames in which none of the boxes `people`, one array a frame, hid it."""
         hidden = np.zeros(self.frames.shape[:3], np.bool_)
         for mask, boxes in zip(hidden, people, strict=True):
             margins = (boxes[:, 2:] - boxes[:, :2]) * (0.2, 0.05)

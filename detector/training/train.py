@@ -19,7 +19,7 @@ from .coarse import train_coarse
 from .crew import Crew
 from .fine import collect_close_ups, train_fine
 from .pictures import example_pictures
-from .shots import Studio
+from .shots import Shot, Studio
 from .sightings import heads_and_feet, people_in, sight, threshold_for
 from .staging import plan_for, working_size
 from .takes import Take, read_takes
@@ -27,6 +27,7 @@ from .takes import Take, read_takes
 Progress = Callable[[str, float], None]
 
 _SCOUT_RUNS, _COARSE_RUNS, _RUNS = 8, 32, 96
+_SHOT_PIXELS = 700_000  # larger shots are fewer, to bound time and memory
 _SCOUT_STAGES, _COARSE_STAGES = (24, 96), (32, 192)
 
 
@@ -124,10 +125,10 @@ def _fit(scene: Scene, crew: Crew) -> TrainingRun:
 
 def _train_sweep(
     scene: Scene, takes: list[Take], plan: WindowPlan, count: int, stages: tuple[int, ...], crew: Crew
-) -> tuple[list, Stage]:
-    """Compose `count` runs of shots, and train the sliding window on the first while the rest are rendered."""
+) -> tuple[list[list[Shot]], Stage]:
+    """Compose `count` runs of shots, and train the sweep on the first while the rest are rendered."""
     studio = Studio(scene, takes, plan, crew.settings)
-    count = crew.amount(count * min(1, 1e6 / takes[0].plate[..., 0].size))  # large frames hold more each
+    count = crew.amount(count * min(1, _SHOT_PIXELS / takes[0].plate[..., 0].size))
     first = [
         crew.pool.submit(studio.run, crew.rng(f"run of {count}", n), n)
         for n in range(min(count, _COARSE_RUNS))

@@ -78,7 +78,7 @@ def test_planes_match_their_naive_twin():
 
 
 def test_hog_agrees_with_scikit_image():
-    """Its votes are not interpolated, so it counts in 36 narrow bins, which are then shared out as ours are."""
+    """It does not interpolate votes, so it counts in 36 narrow bins, which are shared out as ours are."""
     image = data.camera()[60:188, 180:308]
     narrow = feature.hog(image, 36, (8, 8), (2, 2), "L1", feature_vector=False)
     apart = (np.arange(2.5, 180, 5)[:, None] - np.arange(0, 180, 30) + 90) % 180 - 90

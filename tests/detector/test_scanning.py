@@ -113,9 +113,9 @@ def test_kept_scores_agree_with_scanning_afresh(model, plan, plaza_clip):
 def test_a_walker_hidden_for_a_moment_is_carried_on_and_then_dropped():
     tracks, box = Tracks((640, 480)), np.array([[100, 100, 140, 200.0]])
     for step in range(10):
-        tracks.follow(box + (5 * step, 0, 5 * step, 0), np.array([12.0]), 0.1)
+        tracks.follow(np.add(box, (5 * step, 0, 5 * step, 0)), np.array([12.0]), 0.1)
     boxes, scores = tracks.follow(NOBODY, np.zeros(0), 0.1)
-    assert boxes == pytest.approx(box + (50, 0, 50, 0), abs=1)
+    assert boxes == pytest.approx(np.add(box, (50, 0, 50, 0)), abs=1)
     assert scores == pytest.approx([-6 + 18 * np.exp(-0.1 / 0.4)])
     assert [len(tracks.follow(NOBODY, np.zeros(0), 0.5)[0]) for _ in range(4)][-1] == 0
 
