@@ -6,7 +6,9 @@ import cv2
 import numpy as np
 
 from ...generator import Ambience
+from ...generator.backgrounds import box_mask
 from ...scenes import Footage, InputError, background_plate
+from ...scenes.footage.plate import plate_behind
 from ..features import Pyramid, pyramid_of
 from ..model import MAX_PLATES
 from ..scanning.background import distance, noise_floor
@@ -45,21 +47,10 @@ class Take:
 
     def without(self, people: list[np.ndarray]) -> "Take":
         """With a plate from the frames in which none of the boxes `people`, one array a frame, hid it."""
-        hidden = np.zeros(self.frames.shape[:3], np.bool_)
-        for mask, boxes in zip(hidden, people, strict=True):
-            margins = (boxes[:, 2:] - boxes[:, :2]) * (0.2, 0.05)
-            for x1, y1, x2, y2 in (
-                np.hstack([boxes[:, :2] - margins, boxes[:, 2:] + margins]).clip(0).astype(int)
-            ):
-                mask[y1 : y2 + 1, x1 : x2 + 1] = True
-        counts = hidden.sum(axis=0, dtype=np.uint8)
-        often = (counts > len(hidden) // 5) & (counts <= len(hidden) - max(len(hidden) // 25, 2))
-        values = self.frames[:, often].transpose(1, 2, 0).astype(np.uint16)
-        values |= hidden[:, often].T[:, None].astype(np.uint16) << 8  # so that they sort last
-        values.sort(axis=2)
-        plate = self.plate.copy()
-        plate[often] = values[np.arange(len(values)), :, (len(hidden) - counts[often]) // 2]
-        return replace(self, plate=plate)
+        hidden = np.array([box_mask(boxes, (self.plate.shape[1], self.plate.shape[0])) for boxes in people])
+        views = len(hidden) - hidden.sum(axis=0, dtype=np.uint8)
+        seen = (views >= max(len(hidden) // 25, 2))[..., None]
+        return replace(self, plate=np.where(seen, plate_behind(self.frames, hidden), self.plate))
 
 
 def read_takes(clips: tuple[Footage, ...], size: tuple[int, int], crew: Crew) -> tuple[list[Take], list[str]]:

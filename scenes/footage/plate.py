@@ -22,3 +22,19 @@ def background_plate(frames: np.ndarray) -> np.ndarray:
             below = (block < (median | bit)).view(np.uint8).sum(axis=0, dtype=counter)
             median |= (below <= count // 2).view(np.uint8) * np.uint8(bit)
     return plate.reshape(frames.shape[1:])
+
+
+def plate_behind(frames: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+    """The plate of (n, h, w, 3) frames, each pixel from those in which (n, h, w) uint8 `hidden` is 0.
+
+    A pixel that is always hidden gets a value that means nothing.
+    """
+    plate = np.empty_like(frames[0])
+    for top in range(0, len(plate), 64):
+        rows = slice(top, top + 64)
+        # Hidden values are made black and white by turns, which leaves the median of the others in place.
+        extremes = np.cumsum(hidden[:, rows], axis=0, dtype=np.uint8) % 2 * np.uint8(255)
+        plate[rows] = background_plate(
+            np.where(hidden[:, rows, :, None].view(bool), extremes[..., None], frames[:, rows])
+        )
+    return plate
