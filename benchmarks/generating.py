@@ -43,7 +43,7 @@ def generate(count: int, *options: str) -> tuple[float, float]:
 def speed() -> None:
     generate(1)  # compiles
     for name, few, many, options in (
-        ("frames, coco", 100, 900, ()),
+        ("frames, coco", 400, 1200, ()),
         ("positives alone", 4096, 16384, ("--format", "crops", "--negatives", "0")),
         ("positives, with as many negatives", 4096, 12288, ("--format", "crops")),
     ):

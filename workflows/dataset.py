@@ -24,7 +24,8 @@ from .outputs import check_outputs
 from .stages import Progress, part_of
 
 _HOLDOUT_SHARE, _GAP_SHARE = 0.2, 0.05  # of the last clip: its end, and the stretch before that goes unused
-_PROCESSES_FROM = 4000  # crops
+_PROCESSES_FROM, _CROPS_A_FRAME = 400, 10  # frames that repay starting processes; crops that cost a frame
+_PROCESS_PIXELS = 1_000_000  # larger frames keep threads busy, and would cost each process much memory
 _MOST_PROCESSES = 16
 
 
@@ -41,7 +42,7 @@ def generate(
     check_folder(out, settings)
     check_outputs([out / "manifest.json"], scene.files)
     share = 0.5 if scene.clips else 0.05
-    with _workers(settings, threads, scheduler) as pool, threadpool_limits(1):
+    with _workers(scene, settings, threads, scheduler) as pool, threadpool_limits(1):
         dataset = open_dataset(scene, settings, threads, part_of(progress, 0, share))
         holdout = held_out_frames(scene, settings.holdout)
         return write_dataset(dataset, out, pool, part_of(progress, share, 1), holdout)
@@ -103,11 +104,18 @@ def _holdout_start(scene: Scene, count: int) -> int:
 
 
 def _workers(
-    settings: DatasetSettings, threads: int | None, scheduler: str | None
+    scene: Scene, settings: DatasetSettings, threads: int | None, scheduler: str | None
 ) -> AbstractContextManager[Executor]:
-    """Crops are many small steps, in which threads wait for the interpreter; so many get processes."""
+    """Small pictures are many short steps, between which threads wait; so a long job gets processes."""
     workers = min(threads or os.cpu_count() or 1, _MOST_PROCESSES)
-    if scheduler or workers == 1 or settings.format != "crops" or settings.count < _PROCESSES_FROM:
+    crops = settings.format == "crops"
+    small = crops or scene.size[0] * scene.size[1] < _PROCESS_PIXELS
+    if (
+        scheduler
+        or workers == 1
+        or not small
+        or settings.count < _PROCESSES_FROM * (_CROPS_A_FRAME if crops else 1)
+    ):
         return executor(scheduler, threads)
     from loky import ProcessPoolExecutor
 

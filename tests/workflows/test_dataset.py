@@ -111,7 +111,7 @@ def test_a_bad_motion_file_leaves_no_output(scene, tmp_path):
 
 
 def test_worker_processes_write_the_same_crops_as_one_thread(tmp_path, monkeypatch):
-    monkeypatch.setattr("passerby.workflows.dataset._PROCESSES_FROM", 1)
+    monkeypatch.setattr("passerby.workflows.dataset._PROCESSES_FROM", 0)
     settings = DatasetSettings.of(count=8, negatives=260, format="crops", backgrounds="plain")
     for threads in (1, 2):
         generate(Scene((), CAMERA), settings, tmp_path / str(threads), threads)
