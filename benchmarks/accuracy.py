@@ -72,6 +72,7 @@ def peer_ap(name: str, peer: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=1, help="trainings of each scene to average")
+    parser.add_argument("--reuse", action="store_true", help="measure the models of an earlier run again")
     add_models_option(parser)
     options = parser.parse_args()
     if not SCENES.is_dir():
@@ -82,7 +83,7 @@ def main() -> None:
         yardsticks.append(yardstick_ms())
         for name in NAMES:
             model = options.models / f"{name}{f'-{seed}' * (seed > 0)}.npz"
-            training = timed_training(name, model, seed)
+            training = {} if options.reuse else timed_training(name, model, seed)
             results.append(measured(name, model) | training)
             print(
                 name,

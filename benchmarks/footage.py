@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from passerby.scenes import Footage, Scene, fit_camera, read_camera, read_people
 from trained import SCENES
 
 NAMES = ("pets09-s2l1", "pets09-s2l2", "tud-stadtmitte", "mot17-04", "mot17-09")
+_BATCH = 50  # frames decoded at a time, so that the decoder's threads rest while the detector is timed
 
 
 class Run(NamedTuple):
@@ -37,9 +39,10 @@ def run(detector: Detector, frames: Iterable[np.ndarray]) -> Run:
     detector.min_score = 0
     detector.warm_up()
     found, seconds = {}, 0.0
-    for number, frame in enumerate(frames, 1):
+    numbered = enumerate(frames, 1)
+    while batch := list(islice(numbered, _BATCH)):
         start = time.perf_counter()
-        found[number] = detector.detect(frame)
+        found |= {number: detector.detect(frame) for number, frame in batch}
         seconds += time.perf_counter() - start
     return Run(found, 1000 * seconds / len(found))
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..scenes import Camera, background_plate
+from ..scenes import Camera
 from ..scenes.footage import scaled
 from ..scenes.footage.movers import working_size
+from ..scenes.footage.plate import plate_behind
 
 _MARGIN = np.array([-0.22, -0.08, 0.22, 0.1])  # round a person's box, in its width and height
 _FEWEST_VIEWS = 2  # frames that must show a pixel free of people
@@ -70,14 +71,7 @@ class Clearing:
         none, as behind someone who never leaves, it is painted in."""
         height, width = frames.shape[1:3]
         hidden = np.array([box_mask(boxes, (width, height)) for boxes in people])
-        plate = np.empty_like(frames[0])
-        for top in range(0, height, 64):
-            rows = slice(top, top + 64)
-            # Hidden values are made black and white by turns, which leaves the median of the others in place.
-            extremes = np.cumsum(hidden[:, rows], axis=0, dtype=np.uint8) % 2 * np.uint8(255)
-            plate[rows] = background_plate(
-                np.where(hidden[:, rows, :, None].view(bool), extremes[..., None], frames[:, rows])
-            )
+        plate = plate_behind(frames, hidden)
         views = len(frames) - hidden.sum(axis=0, dtype=np.uint8)
         # Seldom seen, a place has more likely been missed by the detector than left by its people.
         unseen = (views < min(max(_FEWEST_VIEWS, len(frames) // 6), len(frames))).view(np.uint8)

@@ -4,6 +4,8 @@ The planes are interleaved bytes, so one 32-bit load fetches both for two neighb
 Kernels here are written with ufuncs, because Numba's operators widen integers to 64 bits.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from numpy import add, bitwise_and, maximum, minimum, multiply, right_shift, subtract
 
@@ -22,6 +24,7 @@ class Pyramid:
         self.layout = np.column_stack([starts[:-1], shapes])
         """(levels, 3): each level's first pixel, its rows and its columns."""
         self.levels = [pixels[at : at + h * w].reshape(h, w, 2) for at, h, w in self.layout]
+        self._words = [level.view(np.uint16) for level in self.levels]
         self.pairs = np.ndarray(len(pixels) - 1, np.uint32, pixels, strides=(2,))
         """Each pixel with the one after it."""
 
@@ -35,8 +38,8 @@ class Pyramid:
 
     def reduce(self) -> None:
         """Fill the smaller levels from the first."""
-        for large, small in zip(self.levels, self.levels[1:], strict=False):
-            _halve(large.view(np.uint16), small.view(np.uint16))
+        for large, small in pairwise(self._words):
+            _halve(large, small)
 
 
 @kernel

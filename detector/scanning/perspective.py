@@ -4,7 +4,7 @@ A person's *size* is their extent in pixels along the image of the vertical. Wit
 an upright frame of reference, in which a person looks the same on a tilted, rolled or fisheye camera.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,49 +19,70 @@ _NODES = 64  # of the tables, along the frame's longer side
 _MARGIN = 0.6  # of that side: feet may be outside the frame
 
 
-class Stance(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Stance:
     """Upright frames of reference, one for each of n boxes."""
 
-    centre: np.ndarray
-    """(n, 2) pixels."""
-    down: np.ndarray
-    """(n, 2) unit vectors from head to feet."""
-    size: np.ndarray
-    aspect: np.ndarray
-    """A usual person's width over their size."""
-    reach: np.ndarray
-    """The distance from the centre to the feet, over the size."""
+    rows: np.ndarray
+    """(n, 12): centre, feet, right, down and usual sides, each x and y; then size and aspect."""
+
+    @classmethod
+    def of(cls, middles: np.ndarray, postures: np.ndarray, size: float = 1.0) -> "Stance":
+        """From (n, 2) pixels and (n, 4) postures: the way down, aspect, and centre to feet in sizes."""
+        rows = np.empty((len(middles), 12))
+        _stand(np.concatenate([middles, middles], axis=1, dtype=np.float64), postures, float(size), rows)
+        return cls(rows)
+
+    @property
+    def centre(self) -> np.ndarray:
+        return self.rows[:, 0:2]
 
     @property
     def feet(self) -> np.ndarray:
-        return self.centre + self.down * (self.size * self.reach)[:, None]
+        return self.rows[:, 2:4]
 
-    def axes(self) -> tuple[np.ndarray, np.ndarray]:
-        """(n, 2) vectors to the right and down, a size long; the first stretched to even out stoutness."""
-        down = self.down * self.size[:, None]
-        return down[:, ::-1] * (1, -1) * (self.aspect / _LEVEL_ASPECT)[:, None], down
+    @property
+    def axes(self) -> np.ndarray:
+        """(n, 4) vectors to the right and down, a size long; the first stretched to even out stoutness."""
+        return self.rows[:, 4:8]
 
+    @property
+    def down(self) -> np.ndarray:
+        return self.rows[:, 6:8]
+
+    @property
     def usual_sides(self) -> np.ndarray:
         """(n, 2) width and height of a usual person's box."""
-        return np.hypot(self.down, self.down[:, ::-1] * self.aspect[:, None]) * self.size[:, None]
+        return self.rows[:, 8:10]
+
+    @property
+    def size(self) -> np.ndarray:
+        return self.rows[:, 10]
+
+    @property
+    def aspect(self) -> np.ndarray:
+        """A usual person's width over their size."""
+        return self.rows[:, 11]
 
     def offsets_to(self, boxes: np.ndarray) -> np.ndarray:
         """(n, 4): how far right and down `boxes` lie in these frames, and the logarithms of their sides."""
         shift = centres(boxes) - self.centre
-        moves = [(shift * axis).sum(axis=1) / (axis**2).sum(axis=1) for axis in self.axes()]
-        return np.column_stack([*moves, np.log(sides(boxes) / self.usual_sides())])
+        axes = self.axes.reshape(-1, 2, 2)
+        moves = (axes * shift[:, None]).sum(axis=2) / (axes**2).sum(axis=2)
+        return np.column_stack([moves, np.log(sides(boxes) / self.usual_sides)])
 
     def boxes_at(self, offsets: np.ndarray) -> np.ndarray:
         """The inverse of `offsets_to`."""
-        right, down = self.axes()
-        middles = self.centre + right * offsets[:, :1] + down * offsets[:, 1:2]
-        return around(middles, self.usual_sides() * np.exp(offsets[:, 2:]))
+        boxes = np.empty((len(offsets), 4))
+        _place(self.rows, offsets, boxes)
+        return boxes
 
     def usual_boxes(self) -> np.ndarray:
-        return around(self.centre, self.usual_sides())
+        return around(self.centre, self.usual_sides)
 
     def take(self, which: np.ndarray) -> "Stance":
-        return Stance(*(field[which] for field in self))
+        """The numbered ones."""
+        return Stance(self.rows.take(which, axis=0))
 
 
 class Perspective:
@@ -76,8 +97,8 @@ class Perspective:
         rays = camera.rays(nodes.clip(0, np.array(camera.size) - 1))
         down, length, depth, width = self._measure(camera.position + 30 * rays)
         size = length + depth
-        stances = np.dstack([down, (width / size).clip(0.15, 1.5), length / size / 2])
-        self._stances = np.where(np.isfinite(stances), stances, (0, 1, _LEVEL_ASPECT, 0.5))
+        postures = np.dstack([down, (width / size).clip(0.15, 1.5), length / size / 2])
+        self._postures = np.where(np.isfinite(postures), postures, (0, 1, _LEVEL_ASPECT, 0.5))
         places = camera.ground(nodes)
         _, length, depth, _ = self._measure(np.dstack([places, np.full_like(length, PERSON_HEIGHT_M / 2)]))
         self._sizes = np.nan_to_num(length + depth)[..., None].clip(0, 1e5)
@@ -107,15 +128,15 @@ class Perspective:
 
     def stance_at(self, middles: np.ndarray, size: float) -> Stance:
         """People of one size, centred on (n, 2) pixels."""
-        values = self._look_up(self._stances, middles)
-        down = values[:, :2] + (0, 1e-9)
-        down /= np.hypot(down[:, :1], down[:, 1:])
-        return Stance(middles, down, np.full(len(middles), size), values[:, 2], values[:, 3])
+        return Stance.of(middles, self._look_up(self._postures, middles), size)
 
     def stance_of(self, boxes: np.ndarray) -> Stance:
         """The people who fill `boxes`. An upright person's size does not depend on the box's width."""
-        unit = self.stance_at(centres(boxes), 1.0)
-        return unit._replace(size=(sides(boxes) / unit.usual_sides() * unit.down**2).sum(axis=1))
+        rows = np.empty((len(boxes), 12))
+        _stand(
+            np.ascontiguousarray(boxes, np.float64), self._look_up(self._postures, centres(boxes)), 0.0, rows
+        )
+        return Stance(rows)
 
     def size_at(self, feet: np.ndarray) -> np.ndarray:
         """The size of a usual person who stands at (n, 2) pixels; 0 off the ground."""
@@ -124,7 +145,7 @@ class Perspective:
     def walks(self, stance: Stance) -> np.ndarray:
         """Whether each person stands on walkable ground, give or take a step."""
         if self.walkable.size == 1:
-            return np.ones(len(stance.size), np.bool_)
+            return np.ones(len(stance.rows), np.bool_)
         steps = np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]])[:, None] * stance.size[:, None] / 10
         shape = np.array(self.walkable.shape[::-1])
         cells = ((stance.feet + steps) / self.camera.size * shape).clip(0, shape - 1).astype(np.intp)
@@ -132,9 +153,12 @@ class Perspective:
 
     def misfit(self, stance: Stance, slack: float) -> np.ndarray:
         """ln of each size over the nearest usual one, when feet may be off by `slack` sizes."""
-        feet, step = stance.feet, stance.down * (slack * stance.size)[:, None]
+        feet, step = stance.feet, stance.down * slack
         ends = self.size_at(np.concatenate([feet - step, feet + step])).reshape(2, -1)
-        return np.log(stance.size / np.maximum(stance.size.clip(ends.min(axis=0), ends.max(axis=0)), 1e-3))
+        return np.log(
+            stance.size
+            / np.maximum(np.minimum(np.maximum(stance.size, np.minimum(*ends)), np.maximum(*ends)), 1e-3)
+        )
 
     def ground(self, stance: Stance) -> np.ndarray:
         """(n, 2) metres. Near the horizon the feet say little of the distance, and the size decides."""
@@ -142,11 +166,42 @@ class Perspective:
         places, usual = self.camera.ground(feet), self.size_at(feet)
         far = ~((stance.size < 1.6 * usual) & (stance.size > 0.45 * usual) & np.isfinite(places[:, 0]))
         if far.any():
-            rays = self.camera.rays(np.stack([stance.centre[far], stance.centre[far] + stance.down[far]]))
-            angle = np.linalg.norm(rays[1] - rays[0], axis=1) * stance.size[far]
+            rays = self.camera.rays(
+                np.stack([stance.centre[far], stance.centre[far] + stance.down[far] / 100])
+            )
+            angle = np.linalg.norm(rays[1] - rays[0], axis=1) * 100
             away = PERSON_HEIGHT_M * np.linalg.norm(rays[0, :, :2], axis=1) / angle
             places[far] = self.camera.position[:2] + rays[0, :, :2] * away[:, None]
         return places
+
+
+@kernel
+def _stand(boxes: np.ndarray, postures: np.ndarray, given_size: float, rows: np.ndarray) -> None:
+    """A size is `given_size` plus that of the box, read from the side that lies along the person."""
+    for i in range(len(rows)):
+        x, y, aspect, reach = postures[i, 0], postures[i, 1] + 1e-9, postures[i, 2], postures[i, 3]
+        length = np.sqrt(x * x + y * y)
+        x, y = x / length, y / length
+        wide, high = np.sqrt(x * x + y * y * aspect * aspect), np.sqrt(y * y + x * x * aspect * aspect)
+        size = (
+            given_size
+            + (boxes[i, 2] - boxes[i, 0]) / wide * x * x
+            + (boxes[i, 3] - boxes[i, 1]) / high * y * y
+        )
+        row, across = rows[i], size * aspect / _LEVEL_ASPECT
+        row[0], row[1] = (boxes[i, 0] + boxes[i, 2]) / 2, (boxes[i, 1] + boxes[i, 3]) / 2
+        row[2], row[3] = row[0] + x * size * reach, row[1] + y * size * reach
+        row[4], row[5], row[6], row[7] = y * across, -x * across, x * size, y * size
+        row[8], row[9], row[10], row[11] = wide * size, high * size, size, aspect
+
+
+@kernel
+def _place(rows: np.ndarray, offsets: np.ndarray, boxes: np.ndarray) -> None:
+    for i in range(len(boxes)):
+        for k in range(2):
+            middle = rows[i, k] + rows[i, 4 + k] * offsets[i, 0] + rows[i, 6 + k] * offsets[i, 1]
+            half = rows[i, 8 + k] * np.exp(offsets[i, 2 + k]) / 2
+            boxes[i, k], boxes[i, 2 + k] = middle - half, middle + half
 
 
 @kernel

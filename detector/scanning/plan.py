@@ -86,7 +86,7 @@ class WindowPlan:
                 "the camera sees no ground on which a person would be large enough to detect: "
                 f"check its height, tilt and units ({perspective.camera.describe()})"
             )
-        windows = Stance(*map(np.concatenate, zip(*stances, strict=True)))
+        windows = Stance(np.concatenate([stance.rows for stance in stances]))
         return cls(perspective, windows, *map(np.concatenate, (corners, tiles, grids, slots)))
 
 
@@ -103,12 +103,12 @@ def _sheets(perspective: Perspective, smallest: float) -> list[Stance]:
     kinds = np.unique(_kinds(perspective.stance_at(pixels.reshape(-1, 2), 1.0)), axis=0)
     count = int(np.log(1.3 * max(min(width, height), 0.6 * height) / smallest) / np.log(_SIZE_STEP)) + 1
     return [
-        Stance(
+        Stance.of(
             np.zeros((1, 2)),
-            np.array([[np.sin(lean * _LEAN_STEP), np.cos(lean * _LEAN_STEP)]]),
-            np.array([smallest * _SIZE_STEP**level]),
-            np.array([0.38 * _ASPECT_STEP**aspect]),
-            np.zeros(1),
+            np.array(
+                [[np.sin(lean * _LEAN_STEP), np.cos(lean * _LEAN_STEP), 0.38 * _ASPECT_STEP**aspect, 0]]
+            ),
+            smallest * _SIZE_STEP**level,
         )
         for level in range(count)
         for lean, aspect in kinds
@@ -133,4 +133,4 @@ def _lattice(perspective: Perspective, sheet: Stance) -> tuple[Stance, np.ndarra
     cells = cells[possible]
     first = cells.min(axis=0, initial=1 << 20)
     grid[:2] += first @ steps
-    return stance.take(possible), cells - first, grid
+    return stance.take(np.flatnonzero(possible)), cells - first, grid

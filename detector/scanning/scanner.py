@@ -36,7 +36,9 @@ def probability(scores: np.ndarray) -> np.ndarray:
 def proposals(sweep: Sweep) -> tuple[np.ndarray, np.ndarray]:
     """The windows worth a closer look, best first, and their boxes."""
     windows = np.flatnonzero(sweep.scores > REJECTED)
-    kept, boxes = merged(sweep.boxes[windows], sweep.scores[windows], _SAME_PROPOSAL, _MOST_PROPOSALS)
+    kept, boxes = merged(
+        sweep.boxes.take(windows, axis=0), sweep.scores[windows], _SAME_PROPOSAL, _MOST_PROPOSALS
+    )
     count = int(_BASE_PROPOSALS + _FOR_EACH_PERSON * np.count_nonzero(sweep.scores[windows[kept]] > _LIKELY))
     return windows[kept[:count]], boxes[:count]
 
@@ -85,10 +87,11 @@ class Scanner:
             stance = self._perspective.stance_of(boxes)
             if self._kind == "novelty":
                 body = features.reshape(-1, FINE.rows, FINE.columns, CHANNELS)[:, 2:-2, 2:-2, -1]
-                scores += _NOVEL * (np.minimum(body.mean(axis=(1, 2)) / 255, 0.5) - 0.4)
+                novelty = np.einsum("ijk->i", body, dtype=np.float32) / (255 * body[0].size)
+                scores += _NOVEL * (np.minimum(novelty, 0.5) - 0.4)
         misfit = self._perspective.misfit(stance, _FOOT_SLACK)
         scores = scores - np.where(misfit > 0, _TOO_TALL, _TOO_SHORT) * np.maximum(misfit, -_CHILD) ** 2
         scores[~self._perspective.walks(stance)] = REJECTED
         shrink = np.exp(-_PULL * misfit * np.exp(-((misfit / _CHILD) ** 4)))[:, None]
-        extents = sides(boxes) * shrink, stance.usual_sides() * shrink * _ROOMY
+        extents = sides(boxes) * shrink, stance.usual_sides * shrink * _ROOMY
         return np.column_stack([scores, *(around(stance.centre, extent) for extent in extents)])

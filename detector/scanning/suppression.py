@@ -28,11 +28,9 @@ def leaders(boxes: np.ndarray, scores: np.ndarray, limit: float, most: int) -> t
 def merged(boxes: np.ndarray, scores: np.ndarray, limit: float, most: int) -> tuple[np.ndarray, np.ndarray]:
     """The kept indices, and for each the mean of the boxes that follow it, the better ones counting more."""
     kept, follows = leaders(boxes, scores, limit, most)
-    members = np.flatnonzero(follows >= 0)
-    groups = follows[members]
-    weights = np.exp((scores[members] - scores[kept][groups]) / 2)
-    sums = [np.bincount(groups, weights * edge, len(kept)) for edge in boxes[members].T]
-    return kept, np.column_stack(sums) / np.bincount(groups, weights, len(kept))[:, None]
+    sums = np.zeros((len(kept), 5))
+    _weigh(boxes, scores, kept, follows, sums)
+    return kept, sums[:, :4] / sums[:, 4:]
 
 
 def suppress(boxes: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -41,6 +39,18 @@ def suppress(boxes: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndar
     scores = scores[kept]
     _explain(boxes[kept], scores)
     return kept[scores > FAINTEST], scores[scores > FAINTEST]
+
+
+@kernel
+def _weigh(
+    boxes: np.ndarray, scores: np.ndarray, kept: np.ndarray, follows: np.ndarray, sums: np.ndarray
+) -> None:
+    for i in range(len(boxes)):
+        if follows[i] >= 0:
+            weight = np.exp((scores[i] - scores[kept[follows[i]]]) / 2)
+            for k in range(4):
+                sums[follows[i], k] += weight * boxes[i, k]
+            sums[follows[i], 4] += weight
 
 
 @kernel

@@ -17,9 +17,9 @@ class Window(NamedTuple):
 
     def grids(self, stance: Stance) -> np.ndarray:
         """The (n, 6) sampling grids, for `describe`, of this window centred on each person."""
-        right, down = (axis / self.person for axis in stance.axes())
-        corner = stance.centre - (right * self.columns + down * self.rows) * (CELL / 2)
-        return np.concatenate([corner, right, down], axis=1)
+        steps = stance.axes / self.person
+        corner = stance.centre - (steps[:, :2] * self.columns + steps[:, 2:] * self.rows) * (CELL / 2)
+        return np.concatenate([corner, steps], axis=1)
 
 
 COARSE = Window(rows=8, columns=5, person=24)

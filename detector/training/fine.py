@@ -78,7 +78,7 @@ def _close_ups(shot: Shot, sweep: Sweep, kind: str, rng: np.random.Generator) ->
     grids, mirrored = FINE.grids(stance), rng.random(len(clear)) < 0.5
     grids[mirrored, :2] += grids[mirrored, 2:4] * FINE.columns * CELL
     grids[mirrored, 2:4] *= -1
-    offsets = stance.take(positive).offsets_to(shot.boxes[found.person[clear[positive]]])
+    offsets = stance.take(np.flatnonzero(positive)).offsets_to(shot.boxes[found.person[clear[positive]]])
     offsets[mirrored[positive], 0] *= -1
     return CloseUps(
         Samples.of(close_ups(pyramid, grids, kind), positive, shot.is_drawn(stance.usual_boxes())), offsets

@@ -96,10 +96,10 @@ def _places(perspective: Perspective, smallest: float) -> tuple[np.ndarray, np.n
     feet = np.mgrid[-0.3 * width : 1.3 * width : step, -0.3 * height : 1.6 * height : step].reshape(2, -1).T
     sizes = perspective.size_at(feet)
     stance = perspective.stance_at(feet, 1.0)
-    middles = feet - stance.down * (stance.reach * sizes)[:, None]
+    middles = feet - (stance.feet - feet) * sizes[:, None]
     fits = (sizes >= 0.95 * smallest) & (sizes <= 1.25 * height)
     fits &= ((middles > 0) & (middles < (width, height))).all(axis=1)
-    fits &= perspective.walks(stance._replace(centre=feet, size=np.zeros(len(feet))))
+    fits &= perspective.walks(perspective.stance_at(feet, 0))
     if not fits.any():
         raise InputError("no person large enough to detect can stand on the walkable ground in this view")
     return feet[fits], sizes[fits]
