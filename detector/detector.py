@@ -11,13 +11,13 @@ import numpy as np
 from ..scenes import Camera, InputError
 from ..scenes.limits import check_frame_size
 from .features import Pyramid, fill
+from .following.background import Background
+from .following.tracks import Tracks
 from .model import Model
-from .scanning.background import Background
 from .scanning.perspective import Perspective
 from .scanning.plan import WindowPlan
 from .scanning.scanner import Scanner, probability
 from .scanning.team import Team
-from .scanning.tracks import Tracks
 from .settings import TrainingSettings
 
 

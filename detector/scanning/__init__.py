@@ -1,1 +1,1 @@
-"""From a frame to boxes."""
+"""From one frame to boxes."""

@@ -10,9 +10,9 @@ from ...generator.backgrounds import box_mask
 from ...scenes import Footage, InputError, background_plate
 from ...scenes.footage.plate import plate_behind
 from ..features import Pyramid, pyramid_of
+from ..following.background import distance, noise_floor
+from ..following.light import fit_colours
 from ..model import MAX_PLATES
-from ..scanning.background import distance, noise_floor
-from ..scanning.light import fit_colours
 from .crew import Crew
 
 _FRAMES, _FEWEST_FRAMES = 64, 20

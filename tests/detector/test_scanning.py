@@ -3,16 +3,16 @@ import pytest
 from passerby.detector.boosting import REJECTED
 from passerby.detector.boxes import overlaps
 from passerby.detector.features import Pyramid, describe, pyramid_of
+from passerby.detector.following.background import Background
+from passerby.detector.following.light import fit_colours
+from passerby.detector.following.tracks import Tracks
 from passerby.detector.model import Model
-from passerby.detector.scanning.background import Background
 from passerby.detector.scanning.changes import Changes
-from passerby.detector.scanning.light import fit_colours
 from passerby.detector.scanning.perspective import Perspective
 from passerby.detector.scanning.plan import WindowPlan
 from passerby.detector.scanning.scanner import Scanner
 from passerby.detector.scanning.suppression import leaders, suppress
 from passerby.detector.scanning.sweep import Atlas, Sweep
-from passerby.detector.scanning.tracks import Tracks
 from passerby.detector.scanning.window import COARSE
 from pycocotools import mask
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...scenes.kernels import kernel
 from ..boxes import overlap
-from .suppression import FAINTEST, leaders
+from ..scanning.suppression import FAINTEST, leaders
 
 _RISE_S, _FALL_S = 0.07, 0.4  # time constants of the score
 _BOX_S, _SPEED_S = 0.05, 0.4
