@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -46,6 +47,20 @@ def measured(*arguments: object) -> tuple[float, np.ndarray]:
         time.sleep(0.05)
     assert process.returncode == 0, "the command failed"
     return time.perf_counter() - start, np.array(peaks)
+
+
+def repeat(video: Path, laps: int, target: Path) -> None:
+    clip = Footage.open(video)
+    with av.open(target, "w") as out:
+        for lap in range(laps):
+            with av.open(video) as source:
+                stream = (
+                    out.streams.video[0] if lap else out.add_stream_from_template(source.streams.video[0])
+                )
+                for packet in (each for each in source.demux(video=0) if each.size):
+                    shift = round(lap * clip.count / clip.fps / packet.time_base)
+                    packet.stream, packet.pts, packet.dts = stream, packet.pts + shift, packet.dts + shift
+                    out.mux(packet)
 
 
 def start(options: argparse.Namespace, folder: Path) -> None:
@@ -109,20 +124,34 @@ def long(_: argparse.Namespace, folder: Path) -> None:
     train(Scene((folder / "short.mp4",), clip.camera), TrainingSettings(effort=0.25)).save(folder / "m.npz")
     for index in range(len(clip), 50_000):
         os.link(folder / f"images/{index % len(clip)}.jpg", folder / f"images/{index}.jpg")
-    with av.open(folder / "long.mp4", "w") as out:
-        for lap in range(100_000 // len(clip)):
-            with av.open(folder / "short.mp4") as source:
-                stream = (
-                    out.streams.video[0] if lap else out.add_stream_from_template(source.streams.video[0])
-                )
-                for packet in (each for each in source.demux(video=0) if each.size):
-                    shift = round(lap * len(clip) / clip.fps / packet.time_base)
-                    packet.stream, packet.pts, packet.dts = stream, packet.pts + shift, packet.dts + shift
-                    out.mux(packet)
+    repeat(folder / "short.mp4", 100_000 // len(clip), folder / "long.mp4")
     for title, name in (("100,000 frames", "long.mp4"), ("50,000 images", "images")):
         seconds, peaks = measured("detect", folder / "m.npz", folder / name, "--out", folder / "found.json")
         early = peaks[len(peaks) // 10]
         print(f"{title}: {seconds:.0f} s; {early:.0f} MB after a tenth, {peaks[-1]:.0f} at the end")
+
+
+def tenfold(_: argparse.Namespace, folder: Path) -> None:
+    repeat(SCENES / FIRST / "train.mp4", 10, folder / "ten.mp4")
+    camera = SCENES / FIRST / "camera.xml"
+    seconds, peaks = measured("train", folder / "ten.mp4", "--camera", camera, "--out", folder / "m.npz")
+    print(f"training on ten times the footage: {seconds:.0f} s, {peaks[-1]:.0f} MB")
+
+
+def threads(options: argparse.Namespace, _: Path) -> None:
+    """Frames a second of one detector, and of two in two threads."""
+    cv2.setNumThreads(1)
+    for name in options.scenes:
+        frames = Footage.open(SCENES / name / "test.mp4").read(range(80))
+        detectors, rates = [Detector.load(model_of(name, options.models)) for _ in range(2)], []
+        for count in (1, 2):
+            for detector in detectors:
+                detector.warm_up()
+            begun = time.perf_counter()
+            with ThreadPoolExecutor(count) as pool:
+                list(pool.map(lambda each, images=frames: list(map(each.detect, images)), detectors[:count]))
+            rates.append(count * len(frames) / (time.perf_counter() - begun))
+        print(f"{name}: {rates[0]:.0f} frames a second in one thread, {rates[1]:.0f} in two")
 
 
 def demo(_: argparse.Namespace, folder: Path) -> None:
@@ -133,7 +162,7 @@ def demo(_: argparse.Namespace, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start, overlap, large, long, demo)}
+    parts = {part.__name__: part for part in (start, overlap, large, long, tenfold, threads, demo)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
     parser.add_argument("--scenes", nargs="+", default=sorted(scene.name for scene in SCENES.iterdir()))

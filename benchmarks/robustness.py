@@ -1,8 +1,11 @@
 """Whether the detector stays right when the light, the camera or the scene changes."""
 
 import argparse
+import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -12,6 +15,9 @@ from passerby.detector.boxes import overlaps
 from passerby.generator import Ambience, Composer, Population
 from passerby.scenes import Footage
 from trained import SCENES, add_models_option, model_of
+
+sys.path.append(str(Path(__file__).parents[1] / "tests/scenes"))
+from samples import write_video
 
 SCENE = "pets09-s2l1"
 Change = Callable[[np.ndarray, int], np.ndarray]
@@ -61,6 +67,15 @@ def changes(detector: Detector, frames: list[np.ndarray]) -> Iterator[tuple[str,
         "pets09-s2l2, in hard sun",
         figures("pets09-s2l2", run(detector, frames_of("pets09-s2l2")).found)["ap"],
     )
+
+
+def stored_on_its_side(detector: Detector, frames: list[np.ndarray]) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        turned = [np.rot90(frame, -1) for frame in frames]
+        video = write_video(Path(folder, "phone.mp4"), turned, round(detector.fps), rotation=90)
+        return figures(SCENE, run(detector, (frame.image for frame in Footage.open(video).frames())).found)[
+            "ap"
+        ]
 
 
 def stills(name: str, detector: Detector) -> float:
@@ -149,6 +164,7 @@ def main() -> None:
     detector, frames = Detector.load(model_of(SCENE, models)), list(frames_of(SCENE))
     for name, ap in changes(detector, frames):
         print(f"AP, {name}: {ap:.3f}")
+    print(f"AP, stored on its side with a rotation tag: {stored_on_its_side(detector, frames):.3f}")
     for name, status in statuses(detector, frames[0]):
         print(f"camera {name}: {status}")
     stage = Stage(detector)

@@ -155,10 +155,8 @@ class Perspective:
         """ln of each size over the nearest usual one, when feet may be off by `slack` sizes."""
         feet, step = stance.feet, stance.down * slack
         ends = self.size_at(np.concatenate([feet - step, feet + step])).reshape(2, -1)
-        return np.log(
-            stance.size
-            / np.maximum(np.minimum(np.maximum(stance.size, np.minimum(*ends)), np.maximum(*ends)), 1e-3)
-        )
+        nearest = np.minimum(np.maximum(stance.size, np.minimum(*ends)), np.maximum(*ends))
+        return np.log(stance.size / np.maximum(nearest, 1e-3))
 
     def ground(self, stance: Stance) -> np.ndarray:
         """(n, 2) metres. Near the horizon the feet say little of the distance, and the size decides."""

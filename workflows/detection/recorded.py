@@ -18,6 +18,7 @@ from ..stages import Progress
 from .annotate import annotate
 from .formats import STANDARD_OUTPUT, Result, Write, is_live_log, json_lines, writer_for
 
+_PIXELS_AHEAD = 8_000_000  # decoded and waiting
 MEANINGS = {
     "moved": "the view is not the one that the model was trained for",
     "blind": "the picture is too dark, too bright or covered",
@@ -49,11 +50,12 @@ def detect_footage(
     _check(out, video, [model, source])
     footage = Footage.open(source)
     tally = Tally()
+    depth = min(max(_PIXELS_AHEAD // (footage.size[0] * footage.size[1]), 1), 3)
     with ExitStack() as stack:
         detector = Detector.load(model, threads=threads, min_score=min_score)
         write = stack.enter_context(_writing(out))
         film = video and stack.enter_context(VideoWriter(stack.enter_context(replacing(video)), footage.fps))
-        for frame in stack.enter_context(closing(ahead(footage.frames()))):
+        for frame in stack.enter_context(closing(ahead(footage.frames(), depth))):
             found = detector.detect(frame.image, frame.time_s)
             number, size = frame.index + 1, (frame.image.shape[1], frame.image.shape[0])
             image = frame.name if Path(frame.name).suffix else None
