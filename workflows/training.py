@@ -91,7 +91,7 @@ def describe_training(report: Report, run: TrainingRun, scene: Scene) -> None:
         report.bullets(run.notes)
     report.heading("Preview").image(
         _fitted(run.preview),
-        "A training frame. If the rendered people are not the size of real ones, the camera is wrong.",
+        "A real frame, with rendered people. If they are not the size of real ones, the camera is wrong.",
     )
     report.heading("Samples").text("Positives:").gallery(_some(run.positives))
     report.text("Negatives. A few may be real people: their bags forgive that.").gallery(_some(run.negatives))

@@ -7,6 +7,7 @@ from ..boxes import overlap
 from ..scanning.suppression import FAINTEST, leaders
 
 _RISE_S, _FALL_S = 0.07, 0.4  # time constants of the score
+_FORGET_S = 0.6  # in which a walker leaves their own box
 _BOX_S, _SPEED_S = 0.05, 0.4
 _UNSEEN = FAINTEST - 1
 _NEWCOMER = 2.0  # taken from the score of a box that nothing foretold
@@ -25,6 +26,8 @@ class Tracks:
         self, boxes: np.ndarray, scores: np.ndarray, elapsed_s: float
     ) -> tuple[np.ndarray, np.ndarray]:
         """Take in a frame's boxes and log odds, and return the people now believed in, best first."""
+        if elapsed_s > _FORGET_S:
+            self._tracks = None
         old = np.zeros((0, 8)) if self._tracks is None else self._tracks
         # At a low frame rate everyone who walks is a newcomer.
         doubt = 0.0 if self._tracks is None else _NEWCOMER * float(np.exp(-elapsed_s / _FALL_S))

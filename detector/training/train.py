@@ -37,7 +37,7 @@ class TrainingRun:
 
     detector: Detector
     preview: np.ndarray
-    """A BGR training frame."""
+    """A real BGR frame with rendered people in it."""
     positives: np.ndarray
     negatives: np.ndarray
     """(n, h, w, 3) examples."""
@@ -102,10 +102,12 @@ def _fit(scene: Scene, crew: Crew) -> TrainingRun:
         scene, takes, plan, _RUNS, _COARSE_STAGES, crew.during("Rendering people", 0.2, 0.58)
     )
     close_ups = collect_close_ups(runs, plan, coarse, crew.during("Mining hard negatives", 0.58, 0.68))
-    pictures = example_pictures(Studio(scene, takes, plan, settings), plan, crew.rng("pictures"))
     del runs
     fine, losses = train_fine(close_ups, crew.during("Boosting", 0.68, 0.97))
     seen = sight(takes, lambda: Scanner(plan, coarse, fine, settings.features), crew)
+    # On frames as they are, so that rendered people can be compared with real ones.
+    studio = Studio(scene, takes, plan, settings.model_copy(update={"empty_frames": False}))
+    pictures = example_pictures(studio, plan, crew.rng("pictures"))
     crew.progress("Done", 1)
 
     plates, walkable = np.stack([take.plate for take in takes]), plan.perspective.walkable

@@ -120,6 +120,13 @@ def test_a_walker_hidden_for_a_moment_is_carried_on_and_then_dropped():
     assert [len(tracks.follow(NOBODY, np.zeros(0), 0.5)[0]) for _ in range(4)][-1] == 0
 
 
+def test_frames_far_apart_are_judged_alone():
+    tracks, box = Tracks((640, 480)), np.array([[100, 100, 140, 200.0]])
+    tracks.follow(box, np.array([12.0]), 1.0)
+    boxes, scores = tracks.follow(box + 5, np.array([1.0]), 1.0)
+    assert (boxes.tolist(), scores.tolist()) == ((box + 5).tolist(), [1.0])
+
+
 def test_a_change_of_colours_is_found_despite_people():
     rng = np.random.default_rng(0)
     before = rng.integers(20, 180, (700, 3))
