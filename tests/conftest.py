@@ -1,4 +1,5 @@
 import os
+import signal
 import shutil
 from pathlib import Path
 
@@ -7,6 +8,9 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+# A run started in the background inherits an ignored Ctrl-C, and tests that press it would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
