@@ -111,8 +111,8 @@ class Detector:
         wanted = scores >= (self.threshold if self.min_score is None else self.min_score)
         boxes, scores = boxes[wanted], scores[wanted]
         ground = self._perspective.ground(self._perspective.stance_of(boxes))
-        zoom = np.divide(frame.shape[1::-1], self.model.working_size)
-        return Detections((boxes + np.tile(shift, 2)) * np.tile(zoom, 2), scores, ground)
+        zoom = frame.shape[1] / image.shape[1], frame.shape[0] / image.shape[0]
+        return Detections((boxes + (*shift, *shift)) * (*zoom, *zoom), scores, ground)
 
     def _working_image(self, frame: np.ndarray) -> np.ndarray:
         if not isinstance(frame, np.ndarray):
@@ -127,9 +127,8 @@ class Detector:
             raise InputError(f"a frame of {frame.shape[1]}x{frame.shape[0]} is too small to show a person")
         size = self.model.working_size
         # Bilinear, not by areas: the same at half size, and its cost hardly grows with a larger frame.
-        image = np.require(
-            frame if frame.shape[1::-1] == size else cv2.resize(frame, size), requirements=["C", "W"]
-        )
+        image = frame if frame.shape[1::-1] == size else cv2.resize(frame, size)
+        image = image if image.flags.carray else image.copy()  # another layout would be compiled anew
         return image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
 
     def _elapsed(self, time_s: float | None) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 from ..scenes import Camera, InputError
 from ..scenes.files import replacing
 from ..scenes.limits import check_frame_size
-from .boosting import Ensemble
+from .boosting.ensemble import MAX_DEPTH, Ensemble
 from .scanning.stage import Stage, channels_of
 from .scanning.window import COARSE, FINE, Window
 from .settings import TrainingSettings
@@ -106,8 +106,8 @@ def _read(archive: zipfile.ZipFile) -> Model:
         run = window.columns * channels_of(settings.features)
         nodes = array(f"{name}_nodes", np.int32, None, None, 4)
         rounds, inner = nodes.shape[:2]
-        _require(inner & (inner + 1) == 0 and nodes[..., :2].min() >= 0, "nodes")
-        _require(nodes[..., :2].max() < window.rows * run, "nodes")
+        _require(inner & (inner + 1) == 0 and inner < 1 << MAX_DEPTH, "nodes")
+        _require(0 <= nodes[..., :2].min() <= nodes[..., :2].max() < window.rows * run, "nodes")
         leaves, floors = (
             array(f"{name}_leaves", np.float32, rounds, inner + 1),
             array(f"{name}_floors", np.float32, rounds),

@@ -3,17 +3,25 @@
 Every learner is stored as a complete binary tree; a look-up table is a tree that asks about one
 feature at every node. A node is `(first, second, mask, cut)` and sends a sample to the right when
 `x[first] - (x[second] & mask) > cut`: with a mask of 255 it compares two features, with 0 it reads one.
+
+There are two ways through it, with the same sums. `_sift` follows each sample down its own path, which
+suits the first rounds, where most leave. `_run` asks every node of many samples at once, which suits the rest.
 """
 
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
+from numpy import bitwise_and, maximum, subtract
 
 from ...scenes.kernels import kernel
 
 REJECTED = np.float32(-1e6)
 """The score of a sample that left the cascade early."""
+MAX_DEPTH = 8
+"""A leaf's number has to fit in a byte."""
 _BATCH = 128
+_LANES, _VECTOR, _TREES = 256, 32, 16  # samples side by side; bytes to a register; trees summed at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,18 +61,24 @@ class Ensemble:
         """Score the samples that start at `origins` (int64) in contiguous uint8 `values`."""
         scores = np.full(len(origins), REJECTED)
         work, sums = np.empty((3, _BATCH), np.uint32), np.empty(_BATCH, np.float32)
-        _cascade(values.reshape(-1), origins, self.nodes, self.leaves, self.floors, work, sums, scores)
+        _sift(values.reshape(-1), origins, self.nodes, self.leaves, self.floors, work, sums, scores)
         return scores
 
-    def score_rows(self, features: np.ndarray) -> np.ndarray:
-        """Score (samples, features) uint8."""
-        return self.score_at(features, np.arange(len(features)) * features.shape[1])
+    def score_rows(self, features: np.ndarray, sums: np.ndarray | float = 0.0) -> np.ndarray:
+        """Score (samples, features) uint8, going on from the `sums` of earlier rounds."""
+        count = len(features)
+        columns = np.empty((features.shape[1], count + -count % _VECTOR), np.uint8)
+        cv2.transpose(features, columns[:, :count])
+        return self._score(columns, np.full(count, sums, np.float32))
 
     def score_columns(self, features: np.ndarray) -> np.ndarray:
-        """Score (features, samples) uint8, the layout of training."""
-        nodes = self.nodes.copy()
-        nodes[..., :2] *= features.shape[1]
-        return replace(self, nodes=nodes).score_at(features, np.arange(features.shape[1]))
+        """Score contiguous (features, samples) uint8, the layout of training."""
+        return self._score(features, np.zeros(features.shape[1], np.float32))
+
+    def _score(self, columns: np.ndarray, sums: np.ndarray) -> np.ndarray:
+        work = np.empty((2 * self.leaves.shape[1] + _TREES) * _LANES, np.uint8)
+        _run(columns.reshape(-1), columns.shape[1], self.nodes, self.leaves, self.floors, work, sums)
+        return sums
 
     def with_cascade(self, keep: np.ndarray, loss: float, margin: float) -> "Ensemble":
         """Set each floor `margin` under the running sums of all but a share `loss` of the rows `keep`."""
@@ -74,7 +88,7 @@ class Ensemble:
 
 
 @kernel
-def _cascade(
+def _sift(
     values: np.ndarray,
     origins: np.ndarray,
     nodes: np.ndarray,
@@ -115,3 +129,47 @@ def _cascade(
                 break
         for i in range(count):
             scores[alive[i]] = sums[i]
+
+
+@kernel
+def _run(
+    values: np.ndarray,
+    pitch: int,
+    nodes: np.ndarray,
+    leaves: np.ndarray,
+    floors: np.ndarray,
+    work: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """`work` has rows of `_LANES`: for each node and leaf, the leaf that it leads to; then for each tree."""
+    index, inner = np.uint64, nodes.shape[1]
+    for leaf in range(inner + 1):
+        for i in range(_LANES):
+            work[index((inner + leaf) * _LANES + i)] = leaf
+    for start in range(0, len(sums), _LANES):
+        for begin in range(0, len(leaves), _TREES):
+            end = min(begin + _TREES, len(leaves))
+            for t in range(begin, end):
+                for node in range(inner - 1, -1, -1):
+                    # Bytes cannot go below zero, so a negative cut is asked the other way round.
+                    first, second = nodes[index(t), index(node), 0], nodes[index(t), index(node), 1]
+                    mask, cut = np.uint8(nodes[index(t), index(node), 2]), nodes[index(t), index(node), 3]
+                    turned = cut < 0
+                    a = index((second if turned else first) * pitch + start)
+                    b = index((first if turned else second) * pitch + start)
+                    least = np.uint8(min((~cut if mask else 255) if turned else cut, 255))
+                    no, yes = index((2 * node + 1 + turned) * _LANES), index((2 * node + 2 - turned) * _LANES)
+                    out = index((node if node else 2 * inner + 1 + t - begin) * _LANES)
+                    # To vectorise, both answers are loaded before one is chosen.
+                    for i in range(index(min(_LANES, pitch - start))):
+                        other, left, right = bitwise_and(values[b + i], mask), work[no + i], work[yes + i]
+                        work[out + i] = (
+                            right if subtract(maximum(values[a + i], other), other) > least else left
+                        )
+            for i in range(min(_LANES, len(sums) - start)):
+                total, passed = sums[index(start + i)], True
+                if total > REJECTED:
+                    for t in range(begin, end):
+                        total += leaves[index(t), work[index((2 * inner + 1 + t - begin) * _LANES + i)]]
+                        passed &= total >= floors[index(t)]
+                    sums[index(start + i)] = total if passed else REJECTED

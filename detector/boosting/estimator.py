@@ -18,6 +18,7 @@ from ...scenes.errors import InputError
 from .bagging import forgiving_bags, held_out_scores, random_bags, stray_share
 from .bags import NEGATIVE_BAG_RULES, WeightRule, adaboost_weights, noisy_or_weights
 from .boost import Boosting, boost
+from .ensemble import MAX_DEPTH
 from .ranks import Ranks
 
 _BINS = (2, 4, 8, 16, 32)
@@ -56,10 +57,10 @@ class _Booster(ClassifierMixin, BaseEstimator):
 
     def staged_decision_function(self, X: ArrayLike) -> Iterator[np.ndarray]:
         """The scores after each round."""
-        ranks = self._ranks_of(X)
-        scores = np.zeros(len(ranks), np.float32)
+        ranks = cv2.transpose(self._ranks_of(X))
+        scores = np.zeros(ranks.shape[1], np.float32)
         for t in range(len(self._ensemble)):
-            scores += self._ensemble[t : t + 1].score_rows(ranks)
+            scores += self._ensemble[t : t + 1].score_columns(ranks)
             yield scores.astype(float)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -96,7 +97,7 @@ class _Booster(ClassifierMixin, BaseEstimator):
             "n_estimators": (_counts(self.n_estimators), "a whole number from 1"),
             "learner": (self.learner in ("table", "tree"), "'table' or 'tree'"),
             "n_bins": (self.n_bins in _BINS, f"one of {_BINS}"),
-            "max_depth": (self.max_depth in range(1, 9), "from 1 to 8"),
+            "max_depth": (self.max_depth in range(1, MAX_DEPTH + 1), f"from 1 to {MAX_DEPTH}"),
             "learning_rate": (isinstance(rate, Real) and 0 < float(rate) <= 4, "above 0, and at most 4"),
             "max_features": (self.max_features is None or _counts(self.max_features), limit),
             "max_samples": (self.max_samples is None or _counts(self.max_samples), limit),

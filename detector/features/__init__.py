@@ -1,7 +1,7 @@
 """From pixels to HOG features."""
 
 from .blocks import BLOCK_CHANNELS, hog, normalise_blocks
-from .cells import CELL, CHANNELS, PLANE_CHANNELS, describe
+from .cells import CELL, CHANNELS, COLUMNS, PLANE_CHANNELS, describe
 from .novelty import fill, pyramid_of
 from .pyramid import Pyramid
 
@@ -9,6 +9,7 @@ __all__ = [
     "BLOCK_CHANNELS",
     "CELL",
     "CHANNELS",
+    "COLUMNS",
     "PLANE_CHANNELS",
     "Pyramid",
     "describe",

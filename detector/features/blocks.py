@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from .cells import CELL, EXPAND, ORIENTATIONS, describe
+from .cells import CELL, COLUMNS, EXPAND, ORIENTATIONS, describe
 from .pyramid import Pyramid
 
 BLOCK_CHANNELS = 4 * ORIENTATIONS
@@ -31,6 +31,7 @@ def normalise_blocks(cells: np.ndarray, merge: int = 1) -> np.ndarray:
 def hog(image: np.ndarray) -> np.ndarray:
     """The flat uint8 descriptor of a grey or BGR uint8 image of 16x16 or more, with cells of 8x8 pixels."""
     grey = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-    whole = np.array([[-0.5, -0.5, 1, 0, 0, 1]])
-    cells = describe(Pyramid.of(grey[..., None]), whole, grey.shape[0] // CELL, grey.shape[1] // CELL)
+    rows, columns = grey.shape[0] // CELL, grey.shape[1] // CELL
+    strips = np.array([[first * CELL - 0.5, -0.5, 1, 0, 0, 1] for first in range(0, columns, COLUMNS)])
+    cells = np.hstack(list(describe(Pyramid.of(grey[..., None]), strips, rows)))[:, :columns]
     return normalise_blocks(cells, merge=2).ravel()

@@ -11,11 +11,13 @@ from ...scenes.kernels import kernel
 from .pyramid import Pyramid, resample
 
 CELL = 4
+COLUMNS = 7
+"""The cells across every patch. With its border a row is then 32 samples, a whole number of registers."""
 ORIENTATIONS = 6
 PLANE_CHANNELS = ORIENTATIONS + 2
 CHANNELS = 2 * PLANE_CHANNELS
 
-_COSINES, _SINES = (64, 55, 32), (0, 32, 55)  # of 0, 30 and 60 degrees, in 64ths
+_STRIDE = (COLUMNS + 1) * CELL
 
 # Sums of votes are 4 times those of gradients; the knee is a mean gradient of 1.5 grey levels.
 _KNEE, _GAIN = 96, 54
@@ -25,20 +27,17 @@ EXPAND = (_KNEE * np.expm1(np.arange(256) / _GAIN)).astype(np.float32)
 """The sum of votes for each byte."""
 
 
-def describe(pyramid: Pyramid, grids: np.ndarray, rows: int, columns: int) -> np.ndarray:
-    """(n, rows, columns, 16) uint8 cells of patches.
+def describe(pyramid: Pyramid, grids: np.ndarray, rows: int) -> np.ndarray:
+    """(n, rows, COLUMNS, 16) uint8 cells of patches.
 
-    `grids` is (n, 6): the x, y of a patch's top left corner, and the steps from one sample to the next
-    along a row and down a column, in the pyramid's pixels.
+    `grids` is contiguous (n, 6) float64: the x, y of a patch's top left corner, and the steps from one
+    sample to the next along a row and down a column, in the pyramid's pixels.
     """
-    cells = np.empty((len(grids), rows, columns, CHANNELS), np.uint8)
-    stride = (columns + 1) * CELL  # a sample of border on each side, rounded up to whole cells
-    samples = (rows * CELL + 2) * stride
-    firsts = grids.astype(np.float64)
-    firsts[:, :2] -= (grids[:, 2:4] + grids[:, 4:]) / 2
-    votes = np.zeros((ORIENTATIONS + 1, rows * CELL * stride), np.int16)
-    work, planes = np.empty((3, samples), np.int32), np.empty((2, samples), np.int16)
-    _describe(pyramid.pairs, pyramid.layout, firsts, work, planes, votes, votes.view(np.uint64), cells)
+    cells = np.empty((len(grids), rows, COLUMNS, CHANNELS), np.uint8)
+    samples = (rows * CELL + 2) * _STRIDE  # with a border of one
+    work, planes = np.empty((3, samples), np.int32), np.empty((3, samples), np.int16)
+    sums = np.empty((ORIENTATIONS + 1, rows * _STRIDE), np.int16)
+    _describe(pyramid.pairs, pyramid.layout, grids, work, planes, sums, sums.view(np.uint64), cells)
     return cells
 
 
@@ -49,67 +48,68 @@ def _describe(
     grids: np.ndarray,
     work: np.ndarray,
     planes: np.ndarray,
-    votes: np.ndarray,
+    sums: np.ndarray,
     fours: np.ndarray,
     cells: np.ndarray,
 ) -> None:
-    stride = (cells.shape[2] + 1) * CELL
+    """`planes` has a spare row, into which the unused end of the last row of samples reads."""
     for n in range(len(grids)):
-        resample(pairs, layout, grids[n], stride, work, planes)
+        resample(pairs, layout, grids[n], _STRIDE, work, planes)
         for plane in range(2):
-            for k in range(ORIENTATIONS // 2):
-                across = votes[k + ORIENTATIONS // 2]
-                _vote(planes[plane], stride, _COSINES[k], _SINES[k], votes[k], across, votes[ORIENTATIONS])
+            _vote(planes[plane], sums)
             _pool(fours, plane * PLANE_CHANNELS, cells[n])
 
 
 @kernel
-def _vote(
-    plane: np.ndarray,
-    stride: int,
-    cos: int,
-    sin: int,
-    along: np.ndarray,
-    across: np.ndarray,
-    level: np.ndarray,
-) -> None:
-    """Votes for one direction and the one at right angles to it.
+def _shares(dx: np.int16, dy: np.int16, cos: np.int16, sin: np.int16) -> tuple[np.int16, np.int16]:
+    """A gradient's votes for one direction, given in 64ths, and for the one at right angles to it.
 
     |parallel| - 1.75 |perpendicular| falls almost linearly from the gradient's size to nothing at 30
-    degrees, which is interpolated voting without an arc tangent. It vectorises 16 wide only as one flat
-    loop over slices, written with ufuncs: Numba's operators widen integers to 64 bits.
+    degrees, which is interpolated voting without an arc tangent.
     """
-    up, left, middle, right, down = (
-        plane[1:],
-        plane[stride:],
-        plane[stride + 1 :],
-        plane[stride + 2 :],
-        plane[2 * stride + 1 :],
-    )
-    c, s, zero, two, four = np.int16(cos), np.int16(sin), np.int16(0), np.int16(2), np.int16(4)
-    for i in range(len(along) - 1):
-        dx, dy = subtract(right[i], left[i]), subtract(down[i], up[i])
-        a = right_shift(absolute(add(multiply(dx, c), multiply(dy, s))), four)
-        b = right_shift(absolute(subtract(multiply(dy, c), multiply(dx, s))), four)
-        along[i] = maximum(add(subtract(a, add(b, b)), right_shift(b, two)), zero)
-        across[i] = maximum(add(subtract(b, add(a, a)), right_shift(a, two)), zero)
-        level[i] = middle[i]
+    zero, two, four = np.int16(0), np.int16(2), np.int16(4)
+    a = right_shift(absolute(add(multiply(dx, cos), multiply(dy, sin))), four)
+    b = right_shift(absolute(subtract(multiply(dy, cos), multiply(dx, sin))), four)
+    along = maximum(add(subtract(a, add(b, b)), right_shift(b, two)), zero)
+    return along, maximum(add(subtract(b, add(a, a)), right_shift(a, two)), zero)
+
+
+@kernel
+def _vote(plane: np.ndarray, sums: np.ndarray) -> None:
+    """Sum the six votes and the level down each column of four samples.
+
+    The loop over x vectorises 16 wide only with a constant stride, unsigned indices and ufuncs: Numba's
+    operators widen integers to 64 bits.
+    """
+    index, short = np.uint64, np.int16
+    for row in range(sums.shape[1] // _STRIDE):
+        for x in range(_STRIDE):
+            a = b = c = d = e = f = level = short(0)
+            for y in range(CELL):
+                at = (row * CELL + y + 1) * _STRIDE + x + 1
+                dx = subtract(plane[index(at + 1)], plane[index(at - 1)])
+                dy = subtract(plane[index(at + _STRIDE)], plane[index(at - _STRIDE)])
+                at_0, at_90 = _shares(dx, dy, short(64), short(0))
+                at_30, at_120 = _shares(dx, dy, short(55), short(32))
+                at_60, at_150 = _shares(dx, dy, short(32), short(55))
+                a, b, c = add(a, at_0), add(b, at_30), add(c, at_60)
+                d, e, f = add(d, at_90), add(e, at_120), add(f, at_150)
+                level = add(level, plane[index(at)])
+            at = index(row * _STRIDE + x)
+            sums[0, at], sums[1, at], sums[2, at], sums[3, at], sums[4, at], sums[5, at] = a, b, c, d, e, f
+            sums[ORIENTATIONS, at] = level
 
 
 @kernel
 def _pool(fours: np.ndarray, first: int, cells: np.ndarray) -> None:
-    """Sum 4x4 votes. A uint64 holds four neighbours, and one multiplication adds them up."""
-    rows, columns = cells.shape[:2]
-    stride, ones = np.uint64(columns + 1), np.uint64(0x0001000100010001)
-    for row in range(rows):
-        for column in range(columns):
-            a = np.uint64(row * CELL * (columns + 1) + column)
-            b, c, d = a + stride, a + stride + stride, a + stride + stride + stride
-            cell, total = cells[row, column, first:], np.uint64(0)
+    """Sum four columns. A uint64 holds them, and one multiplication adds them up."""
+    index, ones = np.uint64, np.uint64(0x0001000100010001)
+    for row in range(len(cells)):
+        for column in range(COLUMNS):
+            at, total = index(row * (COLUMNS + 1) + column), index(0)
             for k in range(ORIENTATIONS):
-                summed = (fours[k, a] + fours[k, b] + fours[k, c] + fours[k, d]) * ones >> np.uint64(51)
-                cell[k] = COMPRESS[summed]
+                summed = fours[k, at] * ones >> index(51)
+                cells[row, column, index(first + k)] = COMPRESS[summed]
                 total += summed
-            cell[ORIENTATIONS] = COMPRESS[total]
-            k = ORIENTATIONS
-            cell[k + 1] = (fours[k, a] + fours[k, b] + fours[k, c] + fours[k, d]) * ones >> np.uint64(52)
+            cells[row, column, index(first + ORIENTATIONS)] = COMPRESS[total]
+            cells[row, column, index(first + ORIENTATIONS + 1)] = fours[ORIENTATIONS, at] * ones >> index(52)

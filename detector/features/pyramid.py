@@ -7,7 +7,7 @@ Kernels here are written with ufuncs, because Numba's operators widen integers t
 from itertools import pairwise
 
 import numpy as np
-from numpy import add, bitwise_and, maximum, minimum, multiply, right_shift, subtract
+from numpy import add, bitwise_and, left_shift, maximum, minimum, multiply, right_shift, subtract
 
 from ...scenes.kernels import kernel
 
@@ -24,7 +24,7 @@ class Pyramid:
         self.layout = np.column_stack([starts[:-1], shapes])
         """(levels, 3): each level's first pixel, its rows and its columns."""
         self.levels = [pixels[at : at + h * w].reshape(h, w, 2) for at, h, w in self.layout]
-        self._words = [level.view(np.uint16) for level in self.levels]
+        self._words = [level.view(np.uint16)[..., 0] for level in self.levels]
         self.pairs = np.ndarray(len(pixels) - 1, np.uint32, pixels, strides=(2,))
         """Each pixel with the one after it."""
 
@@ -44,13 +44,14 @@ class Pyramid:
 
 @kernel
 def _halve(large: np.ndarray, small: np.ndarray) -> None:
+    byte, eight, two = np.uint16(255), np.uint16(8), np.uint16(2)
     for y in range(len(small)):
-        upper, lower, row = large[2 * y].ravel(), large[2 * y + 1].ravel(), small[y].ravel()
-        for x in range(len(row)):
-            a, b, c, d = upper[2 * x], upper[2 * x + 1], lower[2 * x], lower[2 * x + 1]
-            low = np.uint16((a & 255) + (b & 255) + (c & 255) + (d & 255) + 2) >> 2
-            high = np.uint16((a >> 8) + (b >> 8) + (c >> 8) + (d >> 8) + 2) >> 2
-            row[x] = low | high << 8
+        for x in range(small.shape[1]):
+            low = high = two
+            for k in range(4):
+                pixel = large[np.uint64(2 * y + (k >> 1)), np.uint64(2 * x + (k & 1))]
+                low, high = add(low, bitwise_and(pixel, byte)), add(high, right_shift(pixel, eight))
+            small[y, x] = add(right_shift(low, two), left_shift(right_shift(high, two), eight))
 
 
 @kernel
@@ -64,8 +65,8 @@ def resample(
 ) -> None:
     """Fill flat (2, rows * columns) int16 `out` with both planes, bilinearly, from the level that fits.
 
-    `grid` is the first sample's x, y, the step along a row and the step down a column, in the pixels of
-    the first level. Beyond the frame, its edge repeats. `work` is (3, rows * columns) int32 scratch.
+    `grid` is as for `describe`, and the samples start one before its corner. Beyond the frame, its edge
+    repeats. `work` is (3, rows * columns) int32 scratch.
     """
     area, level = abs(grid[2] * grid[5] - grid[3] * grid[4]), 0
     while area > 2.5 and level + 1 < len(layout):
@@ -75,8 +76,9 @@ def resample(
     # Separate flat loops, so that all but the loads vectorise.
     for axis in range(2):
         line, step = work[axis], np.int32(grid[4 + axis] * scale)
+        first = grid[axis] - (grid[2 + axis] + grid[4 + axis]) / 2
         for i in range(columns):
-            line[i] = np.int32((grid[axis] + 0.5 + i * grid[2 + axis]) * scale - 32768)
+            line[i] = np.int32((first + 0.5 + i * grid[2 + axis]) * scale - 32768)
         done = columns
         while done < len(line):
             later, shift = line[done:], np.int32(step * (done // columns))

@@ -1,5 +1,7 @@
 """The plate of a running stream: it follows the light and the furniture, but not the people."""
 
+import math
+
 import cv2
 import numpy as np
 from numpy import add, maximum, minimum, subtract
@@ -7,7 +9,7 @@ from numpy import add, maximum, minimum, subtract
 from ...scenes.kernels import kernel
 from ..features import Pyramid
 from .landmarks import Landmarks, Sighting
-from .light import fit_colours, middle
+from .light import fit_colours
 
 _PROBES = 700
 _LEARN_EVERY_S = 0.25
@@ -19,10 +21,20 @@ _PROTECTED_S = 3.0
 _MAP_LEVEL = 3
 
 
+@kernel
 def distance(a: np.ndarray, b: np.ndarray) -> float:
-    """The median difference of (n, 3) int16 colours, in grey levels."""
-    blue, green, red = np.abs(a - b).T
-    return middle(blue + green + red) / 3
+    """The median difference of contiguous (n, 3) uint8 colours, in grey levels."""
+    counts = np.zeros(3 * 255 + 1, np.int64)
+    for i in range(len(a)):
+        apart = 0
+        for k in range(3):
+            apart += abs(np.int64(a[i, k]) - np.int64(b[i, k]))
+        counts[apart] += 1
+    apart, passed = 0, counts[0]
+    while 0 < len(a) >= 2 * passed:
+        apart += 1
+        passed += counts[apart]
+    return apart / 3
 
 
 def noise_floor(usual_distance: float) -> int:
@@ -35,11 +47,8 @@ class Background:
         """`plates` are the (k, h, w, 3) plates of training, one for each clip."""
         self._trained = [(plate, Landmarks(plate)) for plate in plates]
         height, width = plates.shape[1:3]
-        self._probes = np.sort(np.random.default_rng(0).integers(0, height * width, _PROBES))[:, None] * 3 + (
-            0,
-            1,
-            2,
-        )
+        pixels = np.sort(np.random.default_rng(0).integers(0, height * width, _PROBES))
+        self._probes = 3 * pixels[:, None] + np.arange(3)
         self.reset()
 
     def reset(self) -> None:
@@ -48,12 +57,10 @@ class Background:
         self._settled = -np.inf  # the usual median distance from frame to plate
         self._anchor = self._probe(self.plate)
         self._unlearnt_s = self._unsurveyed_s = 0.0
-        self._protected_s = np.zeros(
-            [max(side >> _MAP_LEVEL, 1) for side in self.plate.shape[:2]], np.float32
-        )
+        self._protected_s = np.zeros([(side >> _MAP_LEVEL) + 1 for side in self.plate.shape[:2]], np.float32)
 
     def _probe(self, image: np.ndarray) -> np.ndarray:
-        return image.take(self._probes).astype(np.int16)
+        return image.take(self._probes)
 
     def match(self, image: np.ndarray) -> tuple[str, np.ndarray, tuple[int, int]]:
         """The view's status, the frame moved into line with the plate, and the shift that this undid.
@@ -72,13 +79,10 @@ class Background:
                 return _status(sighting, image), image, (0, 0)
         x, y = sighting.shift if sighting else (0, 0)
         if x or y:
-            rows, columns = (
-                slice(max(-d, 0), side - max(d, 0)) for d, side in zip((y, x), image.shape, strict=False)
-            )
-            shifted, image = image, self.plate.copy()
-            image[rows, columns] = shifted[
-                rows.start + y : rows.stop + y, columns.start + x : columns.stop + x
-            ]
+            height, width = image.shape[:2]
+            shown = image[max(y, 0) : height + min(y, 0), max(x, 0) : width + min(x, 0)]
+            image = self.plate.copy()
+            image[max(-y, 0) : height - max(y, 0), max(-x, 0) : width - max(x, 0)] = shown
         seen = self._probe(image)
         apart = distance(seen, self._probe(self.plate))
         if apart > 1.25 * self._settled + 1:
@@ -106,21 +110,22 @@ class Background:
         if self._unlearnt_s < _LEARN_EVERY_S:
             return
         elapsed_s, self._unlearnt_s = self._unlearnt_s, 0.0
-        self._protected_s -= elapsed_s
-        margins = (people[:, 2:] - people[:, :2]).min(axis=1, keepdims=True) * (-0.25, -0.25, 0.25, 0.25)
-        for x1, y1, x2, y2 in ((people + margins).clip(0) / (1 << _MAP_LEVEL)).astype(int).tolist():
-            self._protected_s[y1 : y2 + 1, x1 : x2 + 1] = _PROTECTED_S
+        _protect(self._protected_s, people, elapsed_s)
         free = self._protected_s <= 0
-        novel = pyramid.levels[min(_MAP_LEVEL, len(pyramid.levels) - 1)][..., 1] > 80
-        unexplained = novel[free].mean() if novel.shape == free.shape and free.any() else 0
+        unexplained = 0.0
+        if len(pyramid.levels) > _MAP_LEVEL:
+            novel = (pyramid.levels[_MAP_LEVEL][..., 1] > 80)[free[:-1, :-1]]
+            unexplained = np.count_nonzero(novel) / max(len(novel), 1)
         rate = _SLOW + _FAST * max(unexplained - _USUALLY_UNEXPLAINED, 0)
-        steps = free * np.uint8(min(np.ceil(rate * min(elapsed_s, 2)), 255))
-        steps = np.pad(steps, ((0, 1), (0, 1)), "edge").repeat(3 << _MAP_LEVEL, axis=1)
+        steps = free * np.uint8(min(math.ceil(rate * min(elapsed_s, 2)), 255))
+        steps = cv2.resize(steps, None, None, 3 << _MAP_LEVEL, 1, cv2.INTER_NEAREST)
         _approach(self.plate.reshape(len(image), -1), image.reshape(len(image), -1), steps)
         # The hidden ground behind someone who stands still gets the light that the rest has drifted to.
         now = self._probe(self.plate)
         if distance(now, self._anchor) > 4:
-            hidden = cv2.resize((~free).view(np.uint8), image.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+            hidden = cv2.resize(
+                (~free[:-1, :-1]).view(np.uint8), image.shape[1::-1], interpolation=cv2.INTER_NEAREST
+            )
             cv2.copyTo(cv2.transform(self.plate, fit_colours(self._anchor, now)[0]), hidden, self.plate)
             self._anchor = self._probe(self.plate)
         self._unsurveyed_s += min(elapsed_s, 1)
@@ -135,6 +140,25 @@ def _status(sighting: Sighting | None, image: np.ndarray) -> str:
     if sighting is None:
         return "blind" if coarse.max() < 8 else "ok"
     return "blind" if np.abs(cv2.Laplacian(coarse, cv2.CV_16S)).mean() < 4 else "moved"
+
+
+@kernel
+def _protect(protected_s: np.ndarray, people: np.ndarray, elapsed_s: float) -> None:
+    """Count down each cell's time, and start it again under and around each box."""
+    rows, columns = protected_s.shape
+    for y in range(rows):
+        for x in range(columns):
+            protected_s[y, x] -= elapsed_s
+    for i in range(len(people)):
+        x1, y1, x2, y2 = people[i, 0], people[i, 1], people[i, 2], people[i, 3]
+        margin = min(x2 - x1, y2 - y1) / 4
+        for y in range(
+            max(int(y1 - margin) >> _MAP_LEVEL, 0), min((int(y2 + margin) >> _MAP_LEVEL) + 1, rows)
+        ):
+            for x in range(
+                max(int(x1 - margin) >> _MAP_LEVEL, 0), min((int(x2 + margin) >> _MAP_LEVEL) + 1, columns)
+            ):
+                protected_s[y, x] = _PROTECTED_S
 
 
 @kernel

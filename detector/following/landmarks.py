@@ -13,6 +13,8 @@ REACH = 10
 _GRID = (18, 24)
 _WEAKEST, _FEWEST = 8.0, 30  # grey levels across a corner; corners needed to judge
 _STEEPEST = 24  # so that no few bright edges decide
+_CROSS = np.array([[0, 0], [-1, 0], [0, -1], [1, 0], [0, 1]])
+_SEARCH = np.mgrid[-REACH : REACH + 1, -REACH : REACH + 1].reshape(2, -1).T
 
 
 class Sighting(NamedTuple):
@@ -39,10 +41,12 @@ class Landmarks:
             areas = areas.reshape(-1, rows * columns)
             points = areas[np.arange(len(areas)), strength.ravel()[areas].argmax(axis=1)]
             self._points = points[strength.ravel()[points] >= _WEAKEST]
-        self._steps = np.repeat([1, self._width], len(self._points))
-        self._points = np.tile(self._points, 2)
-        self._expected = self._gradients(plate, np.zeros((1, 2), np.intp))[0]
-        self._last = np.zeros(2, np.intp)
+        # In the bytes of a BGR frame: each corner's green, once for each direction.
+        self._steps = 3 * np.repeat([1, self._width], len(self._points))
+        self._points = 3 * np.tile(self._points, 2) + 1
+        self._cross, self._search = (shifts @ (3, 3 * self._width) for shifts in (_CROSS, _SEARCH))
+        self._expected = self._gradients(plate, self._cross[:1])[0]
+        self._last = len(_SEARCH) // 2
         self._usual = 1.0
 
     def anew(self) -> "Landmarks":
@@ -51,30 +55,25 @@ class Landmarks:
 
     def _gradients(self, image: np.ndarray, shifts: np.ndarray) -> np.ndarray:
         gradients = np.empty((len(shifts), len(self._points)), np.float32)
-        _gradients(
-            image.reshape(-1), 3 * self._points + 1, 3 * self._steps, shifts @ (3, 3 * self._width), gradients
-        )
+        _gradients(image.reshape(-1), self._points, self._steps, shifts, gradients)
         return gradients
 
     def _compare(self, image: np.ndarray, shifts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        seen, scale = self._gradients(image, shifts), self._expected @ self._expected
-        contrast = np.sqrt(np.einsum("ij,ij->i", seen, seen) / scale)
-        return seen @ self._expected / scale / (contrast + 1e-6), contrast
+        matches, contrast = np.empty((2, len(shifts)))
+        _correlate(self._gradients(image, shifts), self._expected, matches, contrast)
+        return matches, contrast
 
     def find(self, image: np.ndarray) -> Sighting | None:
         """None if the plate is too plain to say."""
         if len(self._points) < 2 * _FEWEST:
             return None
-        matches, contrast = self._compare(image, self._last + _CROSS)
+        matches, contrast = self._compare(image, self._search[self._last] + self._cross)
         if matches.argmax() != 0 or matches[0] < 0.7 * self._usual:
-            self._last = _SEARCH[self._compare(image, _SEARCH)[0].argmax()]
-            matches, contrast = self._compare(image, self._last + _CROSS)
+            self._last = int(self._compare(image, self._search)[0].argmax())
+            matches, contrast = self._compare(image, self._search[self._last] + self._cross)
         self._usual += 0.2 * (max(matches[0], 0.5) - self._usual)
-        return Sighting((int(self._last[0]), int(self._last[1])), float(matches[0]), float(contrast[0]))
-
-
-_CROSS = np.array([[0, 0], [-1, 0], [0, -1], [1, 0], [0, 1]])
-_SEARCH = np.mgrid[-REACH : REACH + 1, -REACH : REACH + 1].reshape(2, -1).T
+        x, y = _SEARCH[self._last].tolist()
+        return Sighting((x, y), float(matches[0]), float(contrast[0]))
 
 
 @kernel
@@ -86,3 +85,14 @@ def _gradients(
             at = points[i] + shifts[k]
             change = np.int32(image[np.uint64(at + steps[i])]) - np.int32(image[np.uint64(at - steps[i])])
             out[k, i] = min(max(change, -_STEEPEST), _STEEPEST)
+
+
+@kernel
+def _correlate(seen: np.ndarray, expected: np.ndarray, matches: np.ndarray, contrast: np.ndarray) -> None:
+    for k in range(len(seen)):
+        cross = own = scale = np.float32(0)
+        for i in range(len(expected)):
+            cross += seen[k, i] * expected[i]
+            own, scale = own + seen[k, i] * seen[k, i], scale + expected[i] * expected[i]
+        contrast[k] = np.sqrt(own / scale)
+        matches[k] = cross / scale / (contrast[k] + 1e-6)

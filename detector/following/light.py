@@ -14,11 +14,6 @@ def fit_colours(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, floa
         # Colours that the samples do not cover are left as they are.
         fitted = np.linalg.solve(weighted @ x + np.eye(4) * 0.3 * weights.sum(), weighted @ change)
         misses = np.abs((x[:, :3] + x @ fitted).clip(0, 255) - after).sum(axis=1) / 3
-        miss = middle(misses)
+        miss = float(np.partition(misses, len(misses) // 2)[len(misses) // 2])
         weights = unclipped / (1 + (misses / (miss + 0.5)) ** 2) ** 2
     return (fitted.T + np.eye(3, 4)) * (1, 1, 1, 64), miss
-
-
-def middle(values: np.ndarray) -> float:
-    """A median without `np.median`'s overhead."""
-    return float(np.partition(values, len(values) // 2)[len(values) // 2])

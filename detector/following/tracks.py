@@ -1,5 +1,7 @@
 """Evidence carried from frame to frame: scores do not flicker, and someone hidden for a moment is kept."""
 
+import math
+
 import numpy as np
 
 from ...scenes.kernels import kernel
@@ -14,7 +16,7 @@ _NEWCOMER = 2.0  # taken from the score of a box that nothing foretold
 _SAME_PERSON, _SAME_TRACK = 0.45, 0.8
 _TRUSTED_WITHIN = 8.0  # a box that scores this far under its track moves it half as much
 _MOST = 300
-_SPEED_X, _SPEED_Y, _SCORE, _AGE = range(4, 8)
+_SPEED_X, _SPEED_Y, _SCORE, _AGE = range(4, 8)  # a track is its box, then these
 
 
 class Tracks:
@@ -30,16 +32,14 @@ class Tracks:
             self._tracks = None
         old = np.zeros((0, 8)) if self._tracks is None else self._tracks
         # At a low frame rate everyone who walks is a newcomer.
-        doubt = 0.0 if self._tracks is None else _NEWCOMER * float(np.exp(-elapsed_s / _FALL_S))
-        tracks = np.concatenate([old, np.zeros((len(boxes), 8))])
-        tracks = tracks[
-            : _advance(tracks, boxes, scores, np.zeros(len(boxes), np.bool_), elapsed_s, doubt, *self._size)
-        ]
-        boxes = np.ascontiguousarray(tracks[:, :4])
-        kept, _ = leaders(boxes, tracks[:, _SCORE], _SAME_TRACK, _MOST)
-        kept = kept[tracks[kept, _SCORE] > FAINTEST]
-        self._tracks = tracks[kept]
-        return boxes[kept], tracks[kept, _SCORE]
+        doubt = 0.0 if self._tracks is None else _NEWCOMER * math.exp(-elapsed_s / _FALL_S)
+        tracks = np.zeros((len(old) + len(boxes), 8))
+        tracks[: len(old)] = old
+        count = _advance(tracks, boxes, scores, np.zeros(len(boxes), np.bool_), elapsed_s, doubt, *self._size)
+        scores = tracks[:count, _SCORE]
+        kept, _ = leaders(tracks[:count], scores, _SAME_TRACK, _MOST)
+        self._tracks = tracks.take(kept[scores[kept] > FAINTEST], axis=0)
+        return self._tracks[:, :4], self._tracks[:, _SCORE]
 
 
 @kernel

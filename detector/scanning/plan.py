@@ -10,15 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...scenes import InputError
-from ..features import CELL
-from .perspective import Perspective, Stance
+from ..features import CELL, COLUMNS
+from .perspective import Perspective
+from .stance import Stance
 from .window import COARSE
 
-TILE = (4, 7)
-"""Rows and columns of cells. With its border a row of a tile is 32 samples, which vectorises well."""
+TILE = (4, COLUMNS)
+"""Rows and columns of cells."""
 _SIZE_STEP = 2 ** (1 / 3)
 _LEAN_STEP = np.radians(24)
-_ASPECT_STEP = 1.45
+_USUAL_ASPECT, _ASPECT_STEP = 0.38, 1.45
 _SHORTEST, _TALLEST = -0.33, 0.2  # ln of a window's size over the usual person's, for an exact camera
 _TODDLER, _EYE_LEVEL_M = -0.6, 2.5  # from a low camera, windows for small children add only a few rows
 _FOOT_SLACK = 0.1
@@ -93,7 +94,7 @@ class WindowPlan:
 def _kinds(stance: Stance) -> np.ndarray:
     """(n, 2) lean and stoutness, rounded to their steps."""
     lean = np.arctan2(stance.down[:, 0], stance.down[:, 1]) / _LEAN_STEP
-    return np.column_stack([lean, np.log(stance.aspect / 0.38) / np.log(_ASPECT_STEP)]).round()
+    return np.column_stack([lean, np.log(stance.aspect / _USUAL_ASPECT) / np.log(_ASPECT_STEP)]).round()
 
 
 def _sheets(perspective: Perspective, smallest: float) -> list[Stance]:
@@ -102,17 +103,10 @@ def _sheets(perspective: Perspective, smallest: float) -> list[Stance]:
     pixels = np.stack(np.meshgrid(np.linspace(0, width, 48), np.linspace(0, height, 48)), axis=-1)
     kinds = np.unique(_kinds(perspective.stance_at(pixels.reshape(-1, 2), 1.0)), axis=0)
     count = int(np.log(1.3 * max(min(width, height), 0.6 * height) / smallest) / np.log(_SIZE_STEP)) + 1
-    return [
-        Stance.of(
-            np.zeros((1, 2)),
-            np.array(
-                [[np.sin(lean * _LEAN_STEP), np.cos(lean * _LEAN_STEP), 0.38 * _ASPECT_STEP**aspect, 0]]
-            ),
-            smallest * _SIZE_STEP**level,
-        )
-        for level in range(count)
-        for lean, aspect in kinds
-    ]
+    leans, aspects = kinds[:, 0] * _LEAN_STEP, _USUAL_ASPECT * _ASPECT_STEP ** kinds[:, 1]
+    postures = np.column_stack([np.sin(leans), np.cos(leans), aspects, 0 * leans])
+    sizes = smallest * _SIZE_STEP ** np.arange(count)
+    return [Stance.of(np.zeros((1, 4)), posture[None], size) for size in sizes for posture in postures]
 
 
 def _lattice(perspective: Perspective, sheet: Stance) -> tuple[Stance, np.ndarray, np.ndarray]:

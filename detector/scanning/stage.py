@@ -32,8 +32,8 @@ class Stage:
     def offsets_at(self, values: np.ndarray, origins: np.ndarray, stride: int) -> np.ndarray:
         """(n, 4) offsets for the windows at `origins` in uint8 `values`, whose rows are `stride` apart."""
         out = np.empty((len(origins), 4))
-        _project(values.reshape(-1), origins, stride, self.slopes, out)
-        return (out + self.intercepts).clip(-_FURTHEST, _FURTHEST)
+        _project(values.reshape(-1), origins, stride, self.slopes, self.intercepts, out)
+        return out
 
     def offsets(self, patches: np.ndarray) -> np.ndarray:
         """For windows that lie one after another."""
@@ -42,7 +42,12 @@ class Stage:
 
 @kernel
 def _project(
-    values: np.ndarray, origins: np.ndarray, stride: int, slopes: np.ndarray, out: np.ndarray
+    values: np.ndarray,
+    origins: np.ndarray,
+    stride: int,
+    slopes: np.ndarray,
+    intercepts: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     for i in range(len(origins)):
         a = b = c = d = np.float32(0)
@@ -54,4 +59,5 @@ def _project(
                 b += value * slopes[1, row, j]
                 c += value * slopes[2, row, j]
                 d += value * slopes[3, row, j]
-        out[i, 0], out[i, 1], out[i, 2], out[i, 3] = a, b, c, d
+        for k, offset in enumerate((a, b, c, d)):
+            out[i, k] = min(max(offset + intercepts[k], -_FURTHEST), _FURTHEST)

@@ -15,14 +15,11 @@ def leaders(boxes: np.ndarray, scores: np.ndarray, limit: float, most: int) -> t
     """Greedy suppression: up to `most` kept indices, best first, and each box's place among them.
 
     A box follows the kept one that it overlaps most, if by over `limit`. Those left over have place -1.
+    Only the first four columns of `boxes` are read.
     """
-    order = np.argsort(-scores, kind="stable")
-    ranks, followed = np.empty(most, np.int64), np.full(len(boxes), -1, np.int32)
-    x1, y1, x2, y2 = np.ascontiguousarray(boxes.take(order, axis=0).T, np.float32)
-    count = _lead(x1, y1, x2, y2, np.full(len(boxes), limit, np.float32), ranks, followed)
-    follows = np.empty_like(followed)
-    follows[order] = followed
-    return order[ranks[:count]], follows
+    kept, follows = np.empty(most, np.int64), np.empty(len(boxes), np.int32)
+    work, places = np.empty((5, len(boxes)), np.float32), np.empty_like(follows)
+    return kept[: _lead(boxes, (-scores).argsort(), limit, work, places, kept, follows)], follows
 
 
 def merged(boxes: np.ndarray, scores: np.ndarray, limit: float, most: int) -> tuple[np.ndarray, np.ndarray]:
@@ -37,8 +34,9 @@ def suppress(boxes: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndar
     """The indices of the boxes left, and their log odds, lowered as far as better boxes cover them."""
     kept, _ = leaders(boxes, scores, _SAME_PERSON, len(boxes))
     scores = scores[kept]
-    _explain(boxes[kept], scores)
-    return kept[scores > FAINTEST], scores[scores > FAINTEST]
+    _explain(boxes.take(kept, axis=0), scores)
+    left = scores > FAINTEST
+    return kept[left], scores[left]
 
 
 @kernel
@@ -66,27 +64,31 @@ def _explain(boxes: np.ndarray, scores: np.ndarray) -> None:
 
 @kernel
 def _lead(
-    x1: np.ndarray,
-    y1: np.ndarray,
-    x2: np.ndarray,
-    y2: np.ndarray,
-    most: np.ndarray,
+    boxes: np.ndarray,
+    order: np.ndarray,
+    limit: float,
+    work: np.ndarray,
+    places: np.ndarray,
     kept: np.ndarray,
     follows: np.ndarray,
 ) -> int:
     """Each leader claims boxes after it. To vectorise, edges come apart and the overlap is spelt out."""
+    x1, y1, x2, y2, most = work[0], work[1], work[2], work[3], work[4]
+    for i, box in enumerate(order):
+        x1[i], y1[i], x2[i], y2[i] = boxes[box, 0], boxes[box, 1], boxes[box, 2], boxes[box, 3]
+        most[i], places[i] = limit, -1
     count, zero = 0, np.float32(0)
-    for i in range(len(x1)):
-        if follows[i] >= 0 or count == len(kept):
-            continue
-        left, top, right, bottom, place = x1[i], y1[i], x2[i], y2[i], np.int32(count)
-        area = (right - left) * (bottom - top)
-        for j in range(np.uint64(i), np.uint64(len(x1))):
-            width = max(min(right, x2[j]) - max(left, x1[j]), zero)
-            shared = width * max(min(bottom, y2[j]) - max(top, y1[j]), zero)
-            share = shared / (area + (x2[j] - x1[j]) * (y2[j] - y1[j]) - shared)
-            closer = share > most[j]
-            most[j], follows[j] = share if closer else most[j], place if closer else follows[j]
-        kept[count], follows[i] = i, count
-        count += 1
+    for i, box in enumerate(order):
+        if places[i] < 0 and count < len(kept):
+            left, top, right, bottom, place = x1[i], y1[i], x2[i], y2[i], np.int32(count)
+            area = (right - left) * (bottom - top)
+            for j in range(np.uint64(i), np.uint64(len(order))):
+                width = max(min(right, x2[j]) - max(left, x1[j]), zero)
+                shared = width * max(min(bottom, y2[j]) - max(top, y1[j]), zero)
+                share = shared / (area + (x2[j] - x1[j]) * (y2[j] - y1[j]) - shared)
+                closer = share > most[j]
+                most[j], places[j] = share if closer else most[j], place if closer else places[j]
+            kept[count], places[i] = box, count
+            count += 1
+        follows[box] = places[i]
     return count

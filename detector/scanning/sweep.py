@@ -1,9 +1,8 @@
 """The sliding window: the coarse stage at every window of the plan, afresh only where the frame changed."""
 
-from functools import partial
-
 import numpy as np
 
+from ...scenes.kernels import kernel
 from ..boosting import REJECTED
 from ..boxes import around, centres, sides
 from ..features import CHANNELS, Pyramid, describe
@@ -15,6 +14,8 @@ from .window import COARSE
 
 WINDOW_TOLERANCE, TILE_TOLERANCE = 0.1, 0.04
 """The share of a window's person, and of a tile, that may change before it is computed again."""
+_ROWS = COARSE.rows
+_SIFTED = 16  # rounds, after which few of the windows that are left will leave
 
 
 class Atlas:
@@ -36,20 +37,24 @@ class Atlas:
         """Where each of a window's features lies from there."""
 
     def update(self, pyramid: Pyramid, tiles: np.ndarray | slice = slice(None), team: Team = ALONE) -> None:
-        cells = team.apply(lambda grids: describe(pyramid, grids, *TILE), self.plan.grids[tiles])
+        cells = team.apply(lambda grids: describe(pyramid, grids, TILE[0]), self.plan.grids[tiles])
         rows, columns = self.plan.slots[tiles].T
         self._tiles[rows, :, columns] = cells.reshape(len(cells), TILE[0], TILE[1] * CHANNELS)
         self.features = features_of(self._cells, self._kind)
 
     def windows(self, which: np.ndarray) -> np.ndarray:
         """(n, features) copies of the numbered windows."""
-        return self.features.reshape(-1)[self.origins[which, None] + self.offsets]
+        out = np.empty((len(which), len(self.offsets)), np.uint8)
+        words = self.features.reshape(-1).view(np.uint64)
+        _copy(words, self.origins[which], self.stride, out.view(np.uint64))
+        return out
 
 
 class Sweep:
     def __init__(self, plan: WindowPlan, stage: Stage, kind: str) -> None:
         self.plan, self.atlas, self._stage = plan, Atlas(plan, kind), stage
-        self._classifier = stage.classifier.relocated(self.atlas.offsets)
+        self._early = stage.classifier[:_SIFTED].relocated(self.atlas.offsets)
+        self._late = stage.classifier[_SIFTED:]
         bodies = plan.windows.usual_boxes()
         regions = np.concatenate([around(centres(bodies), sides(bodies) * 1.15), plan.tile_bounds()])
         tolerated = np.repeat([WINDOW_TOLERANCE, TILE_TOLERANCE], [len(bodies), len(plan.grids)])
@@ -63,16 +68,43 @@ class Sweep:
 
     def update(self, pyramid: Pyramid, team: Team = ALONE) -> np.ndarray:
         """Score again the windows whose pixels changed, and return their numbers."""
-        atlas, changed, count = self.atlas, self._changes.stale(pyramid), len(self.scores)
-        stale, needed = np.flatnonzero(changed[:count]), np.zeros(len(self.plan.grids), np.bool_)
-        needed[self.plan.window_tiles.take(stale, axis=0)] = True
-        tiles = np.flatnonzero(needed & changed[count:])
-        atlas.update(pyramid, tiles, team)
-        self._changes.renew(np.concatenate([stale, tiles + count]))
-        self.scores[stale] = scores = team.apply(
-            partial(self._classifier.score_at, atlas.features), atlas.origins[stale]
-        )
+        atlas, due, count = self.atlas, self._changes.stale(pyramid), len(self.scores)
+        _spare_unread(due, self.plan.window_tiles)
+        regions = due.nonzero()[0]
+        self._changes.renew(regions)
+        stale = regions[: regions.searchsorted(count)]
+        atlas.update(pyramid, regions[len(stale) :] - count, team)
+        self.scores[stale] = scores = team.apply(self._score, stale)
         alive = stale[scores > REJECTED]
         offsets = self._stage.offsets_at(atlas.features, atlas.origins[alive], atlas.stride)
         self.boxes[alive] = self.plan.windows.take(alive).boxes_at(offsets)
         return stale
+
+    def _score(self, windows: np.ndarray) -> np.ndarray:
+        scores = self._early.score_at(self.atlas.features, self.atlas.origins[windows])
+        left = (scores > REJECTED).nonzero()[0]
+        scores[left] = self._late.score_rows(self.atlas.windows(windows[left]), scores[left])
+        return scores
+
+
+@kernel
+def _spare_unread(due: np.ndarray, window_tiles: np.ndarray) -> None:
+    """`due` marks the windows and then the tiles. Unmark the tiles that no marked window reads."""
+    count = len(window_tiles)
+    read = np.zeros(len(due) - count, np.bool_)
+    for window in range(count):
+        for k in range(window_tiles.shape[1] if due[window] else 0):
+            read[window_tiles[window, k]] = True
+    for tile in range(len(read)):
+        due[count + tile] &= read[tile]
+
+
+@kernel
+def _copy(words: np.ndarray, origins: np.ndarray, stride: int, out: np.ndarray) -> None:
+    """Windows, eight bytes at a time. `origins` and `stride` count bytes."""
+    run = out.shape[1] // _ROWS
+    for i in range(len(origins)):
+        for row in range(_ROWS):
+            source, target = np.uint64((origins[i] + row * stride) >> 3), np.uint64(row * run)
+            for k in range(np.uint64(run)):
+                out[i, target + k] = words[source + k]

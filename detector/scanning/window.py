@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..features import CELL
-from .perspective import Stance
+from ..features import CELL, COLUMNS
+from .stance import Stance
 
 
 class Window(NamedTuple):
@@ -24,5 +24,5 @@ class Window(NamedTuple):
 
 COARSE = Window(rows=8, columns=5, person=24)
 """Slides over the whole frame."""
-FINE = Window(rows=14, columns=7, person=48)
+FINE = Window(rows=14, columns=COLUMNS, person=48)
 """Looks again at the places that the coarse one proposes."""

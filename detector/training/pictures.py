@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from ..features import CELL
-from ..scanning.perspective import Stance
 from ..scanning.plan import WindowPlan
+from ..scanning.stance import Stance
 from ..scanning.window import Window
 from .labels import LEAST_VISIBLE, match
 from .lessons import some

@@ -75,4 +75,4 @@ def seen_against(image: np.ndarray, plate: np.ndarray) -> Pyramid:
 
 
 def _probes(image: np.ndarray) -> np.ndarray:
-    return image[::17, ::19].reshape(-1, 3).astype(np.int16)
+    return image[::17, ::19].reshape(-1, 3).copy()
