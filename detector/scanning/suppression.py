@@ -72,7 +72,10 @@ def _lead(
     kept: np.ndarray,
     follows: np.ndarray,
 ) -> int:
-    """Each leader claims boxes after it. To vectorise, edges come apart and the overlap is spelt out."""
+    """Each leader claims boxes after it.
+
+    To vectorise, edges come apart, the overlap is spelt out, and every store is unconditional.
+    """
     x1, y1, x2, y2, most = work[0], work[1], work[2], work[3], work[4]
     for i, box in enumerate(order):
         x1[i], y1[i], x2[i], y2[i] = boxes[box, 0], boxes[box, 1], boxes[box, 2], boxes[box, 3]
@@ -86,8 +89,8 @@ def _lead(
                 width = max(min(right, x2[j]) - max(left, x1[j]), zero)
                 shared = width * max(min(bottom, y2[j]) - max(top, y1[j]), zero)
                 share = shared / (area + (x2[j] - x1[j]) * (y2[j] - y1[j]) - shared)
-                closer = share > most[j]
-                most[j], places[j] = share if closer else most[j], place if closer else places[j]
+                places[j] = np.maximum(places[j], place if share > most[j] else np.int32(-1))
+                most[j] = np.maximum(most[j], share)
             kept[count], places[i] = box, count
             count += 1
         follows[box] = places[i]

@@ -32,9 +32,9 @@ def naive_cells(plane, grid, rows, columns):
 )
 def test_cells_match_their_naive_twin(grid):
     planes = smooth_planes(0)
-    cells = describe(Pyramid.of(planes), np.array([grid], float), 6, 5)[0]
+    cells = describe(Pyramid.of(planes), np.array([grid], float), 6)[0]
     for plane in (0, 1):
-        votes, level = naive_cells(planes[..., plane], grid, 6, 5)
+        votes, level = naive_cells(planes[..., plane], grid, 6, 7)
         ours = cells[..., 8 * plane : 8 * plane + 8]
         assert np.abs(EXPAND[ours[..., :6]] - votes).sum() < 0.09 * votes.sum()
         assert np.abs(EXPAND[ours[..., 6]] - votes.sum(axis=-1)).sum() < 0.05 * votes.sum()
@@ -46,14 +46,14 @@ def test_a_ramp_votes_for_its_own_direction(orientation):
     y, x = np.mgrid[-16:16, -16:16]
     angle = np.radians(30 * orientation)
     ramp = (128 + 5 * (x * np.cos(angle) + y * np.sin(angle))).round().astype(np.uint8)
-    votes = EXPAND[describe(Pyramid.of(ramp[..., None]), WHOLE, 8, 8)[0, 3, 3, :6]]
+    votes = EXPAND[describe(Pyramid.of(ramp[..., None]), WHOLE, 8)[0, 3, 3, :6]]
     assert votes[orientation] > 0.85 * votes.sum()
 
 
 def test_large_steps_read_a_smaller_level_at_the_same_place():
     y, x = np.mgrid[:128, :128]
     planes = np.dstack([x + 100 * (y % 2), y]).astype(np.uint8)
-    cells = describe(Pyramid.of(planes), np.array([[15.5, 31.5, 4, 0, 0, 4]]), 3, 3)[0]
+    cells = describe(Pyramid.of(planes), np.array([[15.5, 31.5, 4, 0, 0, 4]]), 3)[0, :, :3]
     assert np.abs(cells[0, :, 7] - (50 + np.array([23.5, 39.5, 55.5]))).max() <= 1.5
     assert np.abs(cells[:, 0, 15] - np.array([39.5, 55.5, 71.5])).max() <= 1.5
 

@@ -74,7 +74,7 @@ def test_a_window_in_the_atlas_is_that_window_described_alone(model, plan):
     grids[:, :2] += 4 * (cells[:, 1:] * grids[:, 2:4] + cells[:, :1] * grids[:, 4:])
     middles = grids[:, :2] + 2 * (COARSE.columns * grids[:, 2:4] + COARSE.rows * grids[:, 4:])
     assert middles == pytest.approx(plan.windows.centre[chosen], abs=1e-6)
-    alone = describe(pyramid, grids, COARSE.rows, COARSE.columns).reshape(len(chosen), -1)
+    alone = describe(pyramid, grids, COARSE.rows)[:, :, : COARSE.columns].reshape(len(chosen), -1)
     assert np.abs(atlas.windows(chosen).astype(int) - alone).mean() < 0.3
 
 
