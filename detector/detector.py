@@ -112,7 +112,7 @@ class Detector:
         boxes, scores = boxes[wanted], scores[wanted]
         ground = self._perspective.ground(self._perspective.stance_of(boxes))
         zoom = frame.shape[1] / image.shape[1], frame.shape[0] / image.shape[0]
-        return Detections((boxes + (*shift, *shift)) * (*zoom, *zoom), scores, ground)
+        return Detections((boxes + np.array([*shift, *shift])) * (*zoom, *zoom), scores, ground)
 
     def _working_image(self, frame: np.ndarray) -> np.ndarray:
         if not isinstance(frame, np.ndarray):

@@ -1,7 +1,7 @@
 """How the footage looks, so that rendered people can look the same."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -19,9 +19,7 @@ _GRAIN = 128
 class Ambience:
     """A camera's tone, blur, noise and compression, and the scene's light. Levels run from 0 to 255."""
 
-    black: tuple[tuple[float, ...], ...] = (
-        (0.0,),
-    )  # the darkest level in each cell of a grid: haze lifts it
+    black: tuple[tuple[float, ...], ...] = ((0.0,),)  # the darkest level in each cell of a grid
     white: float = 255.0
     cast: tuple[float, ...] = (1.0, 1.0, 1.0)  # gain of blue, green and red
     saturation: float = 1.0  # 0 for grey footage
@@ -61,18 +59,10 @@ class Ambience:
         offset = np.broadcast_to((black - crush * gain)[:, None, None], (count, 3, 1))
         return np.concatenate([mix, offset], axis=2) * np.array(self.cast)[:, None]
 
-    @cached_property
-    def _grain(self) -> np.ndarray:
-        noise = np.random.default_rng(0).standard_normal((2 * _GRAIN, 2 * _GRAIN, 4), np.float32)
-        noise = cv2.GaussianBlur(noise, (0, 0), 0.6)
-        return (noise[..., :1] + 0.4 * self.saturation * noise[..., 1:]) * np.float32(
-            self.noise / noise.std()
-        )
-
     def grain(self, rng: np.random.Generator) -> np.ndarray:
         """A fresh square of the sensor's noise."""
         top, left = rng.integers(_GRAIN, size=2)
-        return self._grain[top : top + _GRAIN, left : left + _GRAIN].copy()
+        return _grain(self.noise, self.saturation)[top : top + _GRAIN, left : left + _GRAIN].copy()
 
     def compress(self, image: np.ndarray, touched: np.ndarray) -> None:
         """Give the `touched` (uint8) pixels of `image` the marks of compression that the rest bear."""
@@ -80,6 +70,13 @@ class Ambience:
         if self.quality is not None and width:
             window = np.s_[y - y % 16 : y + height, x - x % 16 : x + width]
             cv2.copyTo(_through_jpeg(image[window], self.quality), touched[window], image[window])
+
+
+@lru_cache(16)
+def _grain(sigma: float, saturation: float) -> np.ndarray:
+    noise = np.random.default_rng(0).standard_normal((2 * _GRAIN, 2 * _GRAIN, 4), np.float32)
+    noise = cv2.GaussianBlur(noise, (0, 0), 0.6)
+    return (noise[..., :1] + 0.4 * saturation * noise[..., 1:]) * np.float32(sigma / noise.std())
 
 
 def _through_jpeg(image: np.ndarray, quality: int) -> np.ndarray:
@@ -134,9 +131,8 @@ def _blur(greys: np.ndarray, moving: np.ndarray) -> float:
         ratio = ratio[on_movers]
     if len(ratio) < 20:
         return Ambience.blur_px
-    variance = (
-        1 / max(float(np.percentile(ratio, 35)) ** 2 - 1, 0.1) - 0.55
-    )  # less that of Sobel and the pixel
+    # Less the variance of Sobel and of the pixel itself.
+    variance = 1 / max(float(np.percentile(ratio, 35)) ** 2 - 1, 0.1) - 0.55
     return round(float(np.sqrt(np.clip(variance, 0.16, 4))), 2)
 
 

@@ -162,7 +162,7 @@ class Composer:
             visibility = self._paint(
                 canvas, background, shot, wardrobe(), crowd.people.outfits, treatment, rng, flat
             )
-            boxes, extents = shot.boxes(carried=False), shot.boxes()
+            boxes, extents = shot.boxes, shot.extents
             framed = boxes.clip(0, np.tile(self.camera.size, 2))
             visibility *= np.nan_to_num(_areas(framed) / _areas(boxes))
             keypoints[..., :2] = self.camera.project(joints) + 0.5
@@ -236,7 +236,7 @@ class Composer:
         ground = ground + 1.3 * time_s * np.column_stack([np.cos(heading), np.sin(heading)])
         mesh, _ = Crowd(people, pose, ground, np.degrees(heading), lift).skin()
         sun = Light(rng.uniform(0, 360), rng.uniform(15, 50), 0.7, rng.uniform(0.25, 0.6))
-        darken(image.copy(), image, Shot(mesh, self.camera, sun), contact=0)
+        darken(image, Shot(mesh, self.camera, sun), contact=0)
 
     def _canvas(self, background: np.ndarray) -> Canvas:
         if background.dtype != np.uint8 or background.shape != (self.camera.height, self.camera.width, 3):
@@ -265,10 +265,10 @@ class Composer:
                 rng.random(count) < 0.8, rng.uniform(0, 70, count), rng.uniform(70, 255, count)
             )[:, None]
         else:
-            darken(np.require(background, requirements=["C", "W"]), canvas.image, shot, treatment.contact)
+            darken(canvas.image, shot, treatment.contact)
             if self._occluders is not None:
                 cv2.copyTo(background, np.isfinite(self._occluders).view(np.uint8), canvas.image)
-        details = np.nan_to_num(np.sqrt(_areas(shot.boxes())) / 12).clip(4, 16).astype(int).tolist()
+        details = np.nan_to_num(np.sqrt(_areas(shot.extents)) / 12).clip(4, 16).astype(int).tolist()
 
         def paint(figure: int) -> Paint:
             return catalogue.paint(shot.mesh, outfits, self._patterns, figure, details[figure])

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
 
 from ..scenes import PERSON_HEIGHT_M, Camera, InputError
+from ..scenes.kernels import kernel
 from .body.gait import Gaits
 from .body.people import Crowd, People
 from .body.skeleton import PARTS, joint_positions
@@ -120,13 +121,26 @@ def _keep_apart(settled: np.ndarray, candidates: np.ndarray, room_m: float) -> n
     """`settled`, and each candidate who touches nobody before them. A person's room is a row of three discs
     along their heading, as long as their stride."""
     spots = np.concatenate([settled, candidates])
-    reach = 0.04 + 0.2 * spots[:, 3:]
-    discs = (spots[:, 0] + 1j * spots[:, 1])[:, None] + np.exp(1j * spots[:, 2:3]) * reach * [-1, 0, 1]
-    clash = (np.abs(discs[len(settled) :, None, :, None] - discs[:, None]) < room_m).any(axis=(2, 3))
-    kept = np.arange(len(spots)) < len(settled)
-    for index, others in enumerate(np.asarray(clash), len(settled)):
-        kept[index] = not (others & kept).any()
+    reach = (0.04 + 0.2 * spots[:, 3:]) * [-1, 0, 1]
+    xs, ys = spots[:, :1] + np.cos(spots[:, 2:3]) * reach, spots[:, 1:2] + np.sin(spots[:, 2:3]) * reach
+    kept = np.ones(len(spots), bool)
+    _drop_touching(xs, ys, len(settled), room_m, kept)
     return spots[kept]
+
+
+@kernel
+def _drop_touching(xs: np.ndarray, ys: np.ndarray, first: int, room_m: float, kept: np.ndarray) -> None:
+    for one in range(first, len(kept)):
+        for other in range(one):
+            nearest = np.inf
+            for i in range(3):
+                for j in range(3):
+                    nearest = min(
+                        nearest, (xs[one, i] - xs[other, j]) ** 2 + (ys[one, i] - ys[other, j]) ** 2
+                    )
+            if kept[other] and nearest < room_m**2:
+                kept[one] = False
+                break
 
 
 class Places:
@@ -138,7 +152,7 @@ class Places:
 
     def __init__(self, camera: Camera, feet_px: np.ndarray | None = None, walkable: np.ndarray | None = None):
         self._camera, self._walkable = camera, walkable
-        ground = camera.ground(self._scatter() if feet_px is None else np.reshape(feet_px, (-1, 2)))
+        ground = camera.ground(_scatter(camera) if feet_px is None else np.reshape(feet_px, (-1, 2)))
         self.ground = ground[self.admit(ground)]
         if not len(self.ground):
             where = "the ground" if walkable is None else "the walkable ground"
@@ -146,26 +160,6 @@ class Places:
                 f"nobody fits on {where} that this camera sees, at {SMALLEST_PX} pixels or more "
                 f"({camera.describe()})"
             )
-
-    def _scatter(self) -> np.ndarray:
-        """Feet all over the frame and a little beyond, where people are large enough and partly in it."""
-        size = np.array(self._camera.size)
-        feet = np.random.default_rng(0).uniform((-0.06, -0.06), (1.06, 1.3), (_CANDIDATES, 2)) * size
-        heads = self._camera.heads(feet)
-        chests = self._camera.heads(feet, 0.7 * PERSON_HEIGHT_M)
-        waists = self._camera.heads(feet, 0.4 * PERSON_HEIGHT_M)
-        shown = [((-0.01 * size < each) & (each < 1.01 * size)).all(axis=1) for each in (chests, waists)]
-        extent = np.maximum(np.hypot(*(heads - feet).T), self._breadth_px(feet))
-        # The little ground just before a low camera takes much of the picture, but holds few of the people.
-        far_enough = np.linspace(0, 1, len(feet)) * extent**2 < (0.5 * size[1]) ** 2
-        return feet[
-            (shown[0] | shown[1]) & (extent >= SMALLEST_PX) & far_enough & (extent < 1.4 * size.max())
-        ]
-
-    def _breadth_px(self, feet_px: np.ndarray) -> np.ndarray:
-        """Seen from overhead, a person has breadth but no height."""
-        away = np.hypot(*(self._camera.ground(feet_px) - self._camera.position[:2]).T)
-        return 0.5 * self._camera.lens.focal_px[0] / np.hypot(away, self._camera.position[2] - 1.2)
 
     def admit(self, ground: np.ndarray) -> np.ndarray:
         """Whether a person could be drawn at each of (k, 2) places."""
@@ -184,3 +178,19 @@ class Places:
             )
             fits &= self._walkable[cells[:, 1], cells[:, 0]] > 0
         return fits
+
+
+@lru_cache(8)
+def _scatter(camera: Camera) -> np.ndarray:
+    """Feet all over the frame and a little beyond, where people are large enough and partly in it."""
+    size = np.array(camera.size)
+    feet = np.random.default_rng(0).uniform((-0.06, -0.06), (1.06, 1.3), (_CANDIDATES, 2)) * size
+    heads, chests, waists = (camera.heads(feet, share * PERSON_HEIGHT_M) for share in (1, 0.7, 0.4))
+    shown = [((-0.01 * size < each) & (each < 1.01 * size)).all(axis=1) for each in (chests, waists)]
+    # Seen from overhead, a person has breadth but no height.
+    away = np.hypot(*(camera.ground(feet) - camera.position[:2]).T)
+    breadth = 0.5 * camera.lens.focal_px[0] / np.hypot(away, camera.position[2] - 1.2)
+    extent = np.maximum(np.hypot(*(heads - feet).T), breadth)
+    # The little ground just before a low camera takes much of the picture, but holds few of the people.
+    far_enough = np.linspace(0, 1, len(feet)) * extent**2 < (0.5 * size[1]) ** 2
+    return feet[(shown[0] | shown[1]) & (extent >= SMALLEST_PX) & far_enough & (extent < 1.4 * size.max())]

@@ -1,6 +1,6 @@
 """Everything known about one camera's view."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from .footage import Footage
 from .footage.address import is_address, redact
 from .geometry.camera import Camera
 from .geometry.lens import Lens
+from .progress import Progress
 from .scene_file import SceneFile
 
 
@@ -118,7 +119,7 @@ def open_scene(
     size: tuple[int, int] | None = None,
     sample_beside: str | Path | None = None,
     sample_s: float | None = None,
-    progress: Callable[[str, float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Scene:
     """The scene of some clips, of one scene file, or of one stream address; or of a camera and `size` alone.
 

@@ -18,10 +18,10 @@ from ..generator.export import Dataset, DatasetSettings, check_folder, write_dat
 from ..generator.pictures import read_textures
 from ..generator.render import open_renderer
 from ..scenes import Footage, InputError, Scene, estimate_camera
+from ..scenes.progress import Progress, part_of
 from .cluster import executor
 from .dataset_backdrops import BackdropMaker
 from .outputs import check_outputs
-from .stages import Progress, part_of
 
 _HOLDOUT_SHARE, _GAP_SHARE = 0.2, 0.05  # of the last clip: its end, and the stretch before that goes unused
 _PROCESSES_FROM, _CROPS_A_FRAME = 400, 10  # frames that repay starting processes; crops that cost a frame

@@ -7,7 +7,6 @@ from functools import cache
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-import cv2
 import numpy as np
 
 from ..generator import Ambience, Composer, Population
@@ -19,7 +18,7 @@ from ..generator.scenery.plaza import PLAZA_AMBIENCE, plaza
 from ..scenes import Camera, Footage, InputWarning, Scene
 from ..scenes.footage import scaled
 from ..scenes.footage.movers import find_movers, working_size
-from ..scenes.geometry.areas import rescaled
+from ..scenes.geometry.areas import polygon_mask, rescaled
 
 if TYPE_CHECKING:
     from .dataset_search import Search
@@ -100,9 +99,7 @@ class BackdropMaker:
     def _composer(self, ambience: Ambience, walkable: np.ndarray | None = None) -> Composer:
         """A walkable area in the scene file takes the place of `walkable`."""
         if self.scene.walkable:
-            walkable = np.zeros(self.camera.size[::-1], np.uint8)
-            for polygon in self.scene.walkable:
-                cv2.fillPoly(walkable, [np.round(polygon).astype(np.int32)], (1,))
+            walkable = polygon_mask(self.scene.walkable, self.camera.size)
         renderer, occluders = self.settings.renderer, self.scene.occluders
         composer = Composer(self.camera, ambience, self.population, renderer, walkable, occluders, _SMOOTH_PX)
         composer.places()  # refuses a camera that has no room for anyone

@@ -9,10 +9,10 @@ from ..detector.evaluation import evaluate, read_detections, read_labels
 from ..generator import Clip, ComposedFrame
 from ..scenes import Footage, Scene
 from ..scenes.files import replacing
+from ..scenes.progress import Progress, part_of
 from ..scenes.video_writer import VideoWriter
 from .detection import detect_footage
 from .results import ResultFolder
-from .stages import Progress, part_of
 from .training import describe_training, show_detections
 
 _FILES = ("train.mp4", "test.mp4", "labels.txt", "plaza.toml", "plaza.npz", "found.txt", "found.mp4")

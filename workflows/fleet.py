@@ -11,12 +11,12 @@ from typing import NamedTuple
 from ..scenes import SceneFile, open_scene
 from ..scenes.files import replacing
 from ..scenes.footage.images import list_images
+from ..scenes.progress import Progress, part_of
 from .cameras import model_path, name_cameras
 from .cluster import executor
 from .failures import describe
 from .outputs import check_outputs
 from .report import write_csv
-from .stages import Progress, part_of
 from .training import Recipe, train_to_file
 
 SUMMARY = "fleet.csv"

@@ -10,11 +10,11 @@ import numpy as np
 
 from ..detector import Detector, TrainingRun, TrainingSettings, fit
 from ..scenes import Footage, InputError, Scene
+from ..scenes.progress import Progress
 from .detection import annotate
 from .outputs import check_outputs, check_report
 from .report import Report
 from .results import new_plot
-from .stages import Progress
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,7 +5,7 @@ feature at every node. A node is `(first, second, mask, cut)` and sends a sample
 `x[first] - (x[second] & mask) > cut`: with a mask of 255 it compares two features, with 0 it reads one.
 
 There are two ways through it, with the same sums. `_sift` follows each sample down its own path, which
-suits the first rounds, where most leave. `_run` asks every node of many samples at once, which suits the rest.
+suits the first rounds, where most leave. `_run` asks every node of many samples at once: that suits the rest.
 """
 
 from dataclasses import dataclass, replace

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from ...scenes.progress import Progress
 from ..settings import TrainingSettings
 
 Item = TypeVar("Item")
@@ -18,7 +19,7 @@ Result = TypeVar("Result")
 class Crew:
     settings: TrainingSettings
     pool: Executor
-    progress: Callable[[str, float], None]
+    progress: Progress
     stage: str = ""
     span: tuple[float, float] = (0, 0)
 

@@ -21,10 +21,8 @@ _PLACES = 160  # along the frame's longer side
 _CLUTTERED, _CLUTTER = 0.5, 5  # the share of shots with things that are not people, and their number
 _TRAFFIC = ("car", "car", "car", "van", "dog", "tree", "shadow", "headlights")
 _JAMMED = 0.15  # the share of shots with all that traffic: the side of a car is much like a person
-_HAUNTED, _STILL = (
-    0.4,
-    0.25,
-)  # shares of shots whose plate holds people who have left, and people who have not
+_HAUNTED = 0.4  # the share of shots whose plate holds people who have left,
+_STILL = 0.25  # and people who have not
 
 
 class Shot(NamedTuple):

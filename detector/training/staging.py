@@ -1,9 +1,7 @@
 """The size at which to look at a scene, and its plan of windows."""
 
-import cv2
-import numpy as np
-
 from ...scenes import Camera, InputError, Scene
+from ...scenes.geometry.areas import polygon_mask
 from ..scanning.perspective import Perspective
 from ..scanning.plan import WindowPlan
 from ..settings import TrainingSettings
@@ -36,9 +34,8 @@ def working_size(camera: Camera, settings: TrainingSettings) -> tuple[int, int]:
 def plan_for(scene: Scene, camera: Camera, size: tuple[int, int], settings: TrainingSettings) -> WindowPlan:
     zoom, walkable = size[1] / camera.height, None
     if scene.walkable:
-        walkable = np.zeros((size[1] // _MASK_STEP, size[0] // _MASK_STEP), np.uint8)
-        for polygon in scene.walkable:
-            cv2.fillPoly(walkable, [np.round(polygon * zoom / _MASK_STEP).astype(np.int32)], (1,))
+        coarse = size[0] // _MASK_STEP, size[1] // _MASK_STEP
+        walkable = polygon_mask(scene.walkable, coarse, zoom / _MASK_STEP)
     return WindowPlan.for_camera(
         Perspective(camera.resized(size), walkable), max(_smallest(camera, settings) * zoom, 16)
     )

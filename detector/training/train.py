@@ -1,7 +1,6 @@
 """From a scene to its detector."""
 
 import os
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ...scenes import Scene, estimate_camera
+from ...scenes.progress import Progress, part_of
 from ..detector import Detector
 from ..model import Model
 from ..scanning.plan import WindowPlan
@@ -23,8 +23,6 @@ from .shots import Shot, Studio
 from .sightings import heads_and_feet, people_in, sight, threshold_for
 from .staging import plan_for, working_size
 from .takes import Take, read_takes
-
-Progress = Callable[[str, float], None]
 
 _SCOUT_RUNS, _COARSE_RUNS, _RUNS = 8, 32, 96
 _SHOT_PIXELS = 700_000  # larger shots are fewer, to bound time and memory
@@ -70,7 +68,7 @@ def fit(
     pool = ThreadPoolExecutor(threads or os.cpu_count())
     try:
         with threadpool_limits(1):
-            return _fit(scene, Crew(settings, pool, progress or (lambda stage, done: None)))
+            return _fit(scene, Crew(settings, pool, part_of(progress, 0, 1)))
     finally:
         pool.shutdown(cancel_futures=True)
 

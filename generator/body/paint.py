@@ -30,7 +30,7 @@ class Paint:
         colour = np.zeros((*surface.shape[:2], 4), np.uint8)
         _dye(
             *(surface.reshape(-1, 3), self.slots, self.levels, self.colours, self.tiles, self.folds),
-            *(self.patterns, self.texels, creases(), colour.reshape(-1, 4)),
+            *(self.patterns, self.texels, creases(), colour.view("<u4").ravel()),
         )
         return colour
 
@@ -55,7 +55,15 @@ def lay_patches(
 
 
 @kernel
-def _lay(rings, levels, patches, reach, worn, hems, slots):
+def _lay(
+    rings: np.ndarray,
+    levels: np.ndarray,
+    patches: np.ndarray,
+    reach: np.ndarray,
+    worn: np.ndarray,
+    hems: np.ndarray,
+    slots: np.ndarray,
+) -> None:
     detail, columns = len(slots) // len(levels), slots.shape[1]
     for patch in range(len(patches)):
         item, slot = int(patches[patch, 6]), np.uint8(patches[patch, 2])
@@ -78,24 +86,36 @@ def _lay(rings, levels, patches, reach, worn, hems, slots):
 
 
 @kernel
-def _dye(surface, slots, levels, colours, tiles, folds, patterns, texels, crease_tiles, colour):
+def _dye(
+    surface: np.ndarray,
+    slots: np.ndarray,
+    levels: np.ndarray,
+    colours: np.ndarray,
+    tiles: np.ndarray,
+    folds: np.ndarray,
+    patterns: np.ndarray,
+    texels: np.ndarray,
+    crease_tiles: np.ndarray,
+    colour: np.ndarray,
+) -> None:
     detail, columns = len(slots) // len(levels), slots.shape[1]
+    down, around = texels[0], texels[1]
     for point in range(len(surface)):
         along, turn, light = surface[point, 0], surface[point, 1], surface[point, 2]
         if along < 0:
             continue
         slot, ring = slots[np.uint32(along * detail), np.uint32(turn * columns)], np.uint32(along)
         level = levels[ring] + (levels[np.uint32(ring + 1)] - levels[ring]) * (along - ring)
-        y = np.uint32((int((level + 10) * texels[0]) + tiles[slot, 2] // TILE) & (TILE - 1))
-        x = np.uint32((int(turn * texels[1]) + tiles[slot, 2]) & (TILE - 1))
+        pattern, offset = np.uint32(tiles[slot, 0]), np.uint32(tiles[slot, 2])
+        y = np.uint32((int((level + 10) * down) + offset // TILE) & (TILE - 1))
+        x = np.uint32((int(turn * around) + offset) & (TILE - 1))
         crease = folds[slot] * crease_tiles[np.uint32(tiles[slot, 1]), y, x]
-        gain, sheen = (
-            light * (1 + 0.42 * crease),
-            light * 18 * crease,
-        )  # sheen shows creases on black cloth too
-        pattern = np.uint32(tiles[slot, 0])
+        gain = light * (1 + 0.42 * crease)
+        sheen = light * 18 * crease  # shows creases on black cloth too
+        packed = 255 << 24
         for k in range(3):
-            ground = colours[slot, 0, k]
-            value = ground + (colours[slot, 1, k] - ground) * patterns[pattern, y, x, k]
-            colour[point, k] = min(max(int(value * gain + sheen), 0), 255)
-        colour[point, 3] = 255
+            value = colours[slot, 0, k]
+            if pattern:
+                value += (colours[slot, 1, k] - value) * patterns[pattern, y, x, k]
+            packed |= min(max(int(value * gain + sheen), 0), 255) << 8 * k
+        colour[point] = packed

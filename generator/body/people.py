@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from ...scenes.kernels import kernel
 from .catalogue import Catalogue, Outfits, Rows
 from .fabrics import BUILT_IN
 from .skeleton import (
@@ -130,34 +131,12 @@ class Crowd(Rows):
 
         shown = wardrobe().shown(people.outfits)
         owners, rings = np.nonzero(shown)
-        shape = np.tensordot(people.outfits.amounts, wardrobe().shapes, 1)
-        slot = wardrobe().colour["top"]
-        rumples = _rumples()[people.outfits.tiles[:, slot, 2] % len(_rumples())]
-        shape = (shape + rumples * people.outfits.folds[:, slot, None, None])[shown]
-        own, second = (owners[:, None] * len(PARTS) + tubes.parts[rings]).T
-        sizes = people.sizes.reshape(-1, 3)[own]
-        offsets = (tubes.centre - JOINTS[tubes.parts[:, 0]])[rings]
-        offsets[:, 0] += shape[:, 0]
-        offsets[:, 2] += (_HEM_RANGE * tubes.draped * tubes.blend)[rings] * people.outfits.hems[owners, 0]
-        # Each ring as three rows: its centre, then its two radius vectors.
-        frames = np.empty((len(rings), 3, 3))
-        frames[:, 0] = offsets * sizes + rest.reshape(-1, 3)[own]
-        frames[:, 1:] = tubes.axes[rings] * ((tubes.radii[rings] + shape[:, 1:]) * sizes[:, :1])[..., None]
-        turns = np.ascontiguousarray(pose.swapaxes(2, 3)).reshape(-1, 3, 3)
+        own, second = (owners * len(PARTS) + tubes.parts[:, k].take(rings) for k in (0, 1))
+        frames = _tailor(people.outfits, owners, rings, people.sizes.reshape(-1, 3).take(own, 0))
+        frames[:, 0] += rest.reshape(-1, 3).take(own, 0)
         shifts = (joints - (pose @ rest[..., None])[..., 0]).reshape(-1, 3)
-        moved = frames @ turns[own]
-        moved[:, 0] += shifts[own]
-
-        bent = np.flatnonzero(tubes.blend[rings])
-        change = frames[bent] @ turns[second[bent]] - moved[bent]
-        change[:, 0] += shifts[second[bent]]
-        mixed = moved[bent] + tubes.blend[rings[bent], None, None] * change
-        # Averaging two rotations shortens a radius, which would pinch knees and elbows.
-        lengths = np.linalg.norm([frames[bent, 1:], mixed[:, 1:]], axis=-1, keepdims=True)
-        mixed[:, 1:] *= lengths[0] / (lengths[1] + 1e-9)
-        moved[bent] = mixed
-        spread = np.zeros((len(rings), 3))
-        spread[bent] = change[:, 0] * 0.5 * tubes.draped[rings[bent], None]
+        moved, apart = _carry(frames, own, second, tubes.blend[rings], pose.reshape(-1, 3, 3), shifts)
+        spread = apart * 0.5 * tubes.draped[rings, None]
 
         mesh = Mesh.loft(tubes, shown, moved[:, 0].copy(), moved[:, 1:], spread)
         lowest = np.minimum.reduceat(mesh.vertices[..., 2].ravel(), mesh.starts[:-1] * mesh.vertices.shape[1])
@@ -168,3 +147,49 @@ class Crowd(Rows):
         keypoints = joints[:, KEYPOINT_PARTS] + (pose[:, KEYPOINT_PARTS] @ local[..., None])[..., 0]
         keypoints[..., 2] += rise[:, None]
         return mesh, keypoints
+
+
+def _tailor(outfits: Outfits, owners: np.ndarray, rings: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Each clothed ring at rest (m, 3, 3): its centre from its part's joint, and its two radius vectors."""
+    tubes, slot = wardrobe().tubes, wardrobe().colour["top"]
+    shape = np.tensordot(outfits.amounts, wardrobe().shapes, 1)
+    shape += _rumples()[outfits.tiles[:, slot, 2] % len(_rumples())] * outfits.folds[:, slot, None, None]
+    shape = shape.reshape(-1, 3).take(owners * len(tubes.level) + rings, 0)
+    offsets = (tubes.centre - JOINTS[tubes.parts[:, 0]]).take(rings, 0)
+    offsets[:, 0] += shape[:, 0]
+    offsets[:, 2] += (_HEM_RANGE * tubes.draped * tubes.blend)[rings] * outfits.hems[owners, 0]
+    radii = (tubes.radii.take(rings, 0) + shape[:, 1:]) * sizes[:, :1]
+    frames = np.empty((len(rings), 3, 3))
+    frames[:, 0], frames[:, 1:] = offsets * sizes, tubes.axes.take(rings, 0) * radii[..., None]
+    return frames
+
+
+@kernel
+def _carry(
+    frames: np.ndarray,
+    own: np.ndarray,
+    second: np.ndarray,
+    blend: np.ndarray,
+    turns: np.ndarray,
+    shifts: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each ring as its `own` part moves it and, by the share `blend`, its `second`. Also (m, 3): from where
+    the first part would put its centre to where the second would."""
+    moved, apart = np.empty_like(frames), np.empty((len(frames), 3))
+    for ring in range(len(frames)):
+        one, other = own[ring], second[ring] if blend[ring] else own[ring]
+        for row in range(3):
+            before = after = 0.0
+            for k in range(3):
+                by_one, by_other = (0.0, 0.0) if row else (shifts[one, k], shifts[other, k])
+                for j in range(3):
+                    by_one += turns[one, k, j] * frames[ring, row, j]
+                    by_other += turns[other, k, j] * frames[ring, row, j]
+                moved[ring, row, k] = by_one + blend[ring] * (by_other - by_one)
+                before, after = before + frames[ring, row, k] ** 2, after + moved[ring, row, k] ** 2
+                if not row:
+                    apart[ring, k] = by_other - by_one
+            # Averaging two rotations shortens a radius, which would pinch knees and elbows.
+            for k in range(3 if row and blend[ring] else 0):
+                moved[ring, row, k] *= np.sqrt(before / (after + 1e-18))
+    return moved, apart

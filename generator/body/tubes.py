@@ -151,7 +151,14 @@ class Triangles(NamedTuple):
 
 
 @kernel
-def _loft(rings, outline, centres, axes, spread, vertices):
+def _loft(
+    rings: np.ndarray,
+    outline: np.ndarray,
+    centres: np.ndarray,
+    axes: np.ndarray,
+    spread: np.ndarray,
+    vertices: np.ndarray,
+) -> None:
     for ring in range(len(rings)):
         for side in range(SIDES):
             front, across = outline[rings[ring], side, 0], outline[rings[ring], side, 1]
@@ -169,7 +176,7 @@ def _loft(rings, outline, centres, axes, spread, vertices):
 
 
 @kernel
-def _normals(vertices, joined, normals):
+def _normals(vertices: np.ndarray, joined: np.ndarray, normals: np.ndarray) -> None:
     for ring in range(len(vertices)):
         before = ring - 1 if ring > 0 and joined[ring - 1] else ring
         after = ring + 1 if joined[ring] else ring

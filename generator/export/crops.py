@@ -1,5 +1,6 @@
 """Windows of 64x128 pixels, upright and at a person's size: round rendered people, or cut from footage."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -7,15 +8,15 @@ import cv2
 import numpy as np
 
 from ...scenes import PERSON_HEIGHT_M, Camera, InputError
+from ...scenes.kernels import kernel
 from ..body.skeleton import HELD
-from ..composer import Composer
+from ..composer import ComposedFrame, Composer
 
 CROP_SIZE = (64, 128)
 PERSON_PX = 96  # of a crop's height
 LEAST_VISIBILITY = 0.75
 _PEOPLE_TRIED = 80  # in each frame, of whom those are drawn who do not hide one another
 _FRUITLESS_FRAMES = 50
-_PART_VALUES = np.array([*range(1, HELD + 1), *[0] * (256 - HELD)], np.uint8)  # by part, as uint8
 
 
 @dataclass(frozen=True)
@@ -80,21 +81,45 @@ class Windows:
         reach = np.abs(self.ups) / 2 + 0.2 * np.abs(self.ups[:, ::-1])
         return np.asarray(((self.centres >= reach) & (self.centres + reach < size)).all(axis=1))
 
-    def cut(self, image: np.ndarray, index: int, nearest: bool = False) -> np.ndarray:
-        """One window of a picture, its edge repeated if need be; or, with `nearest`, of a label layer."""
-        (x, y), (up_x, up_y) = self.centres[index].tolist(), (self.ups[index] / PERSON_PX).tolist()
+    def cut(self, image: np.ndarray, index: int) -> np.ndarray:
+        """One window of a picture, its edge repeated if need be."""
         # A large window is cut finer and then averaged, since warping alone would skip pixels.
-        fine = 1 if nearest else min(max(round((up_x**2 + up_y**2) ** 0.5), 1), 8)
-        width, height, cos, sin = CROP_SIZE[0] * fine, CROP_SIZE[1] * fine, -up_y / fine, up_x / fine
-        middle_x, middle_y = (width - 1) / 2, (height - 1) / 2
-        rows = (
-            (cos, -sin, x - cos * middle_x + sin * middle_y),
-            (sin, cos, y - sin * middle_x - cos * middle_y),
-        )
-        flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_NEAREST if nearest else cv2.INTER_LINEAR)
-        border = cv2.BORDER_CONSTANT if nearest else cv2.BORDER_REPLICATE
-        crop = cv2.warpAffine(image, np.array(rows), (width, height), None, flags, border, (255,))
+        fine = min(max(round(math.hypot(*self.ups[index].tolist()) / PERSON_PX), 1), 8)
+        size, flags = (CROP_SIZE[0] * fine, CROP_SIZE[1] * fine), cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+        crop = cv2.warpAffine(image, self._to_frame(index, fine), size, None, flags, cv2.BORDER_REPLICATE)
         return crop if fine == 1 else cv2.resize(crop, CROP_SIZE, interpolation=cv2.INTER_AREA)
+
+    def cut_parts(self, frame: ComposedFrame, index: int) -> np.ndarray:
+        """`Crop.parts` of the frame's person `index`, in the window of that number."""
+        parts = np.zeros(CROP_SIZE[::-1], np.uint8)
+        _own_parts(frame.person, frame.part, index, self._to_frame(index, 1), parts)
+        return parts
+
+    def _to_frame(self, index: int, fine: int) -> np.ndarray:
+        """The (2, 3) map to the frame's pixels from those of a crop that is `fine` times the usual size."""
+        (x, y), (up_x, up_y) = self.centres[index].tolist(), self.ups[index].tolist()
+        cos, sin = -up_y / PERSON_PX / fine, up_x / PERSON_PX / fine
+        across, down = (CROP_SIZE[0] * fine - 1) / 2, (CROP_SIZE[1] * fine - 1) / 2
+        return np.array(
+            [(cos, -sin, x - cos * across + sin * down), (sin, cos, y - sin * across - cos * down)]
+        )
+
+
+@kernel
+def _own_parts(
+    person: np.ndarray, part: np.ndarray, index: int, to_frame: np.ndarray, parts: np.ndarray
+) -> None:
+    step_x, step_y = to_frame[0, 0], to_frame[1, 0]
+    for v in range(parts.shape[0]):
+        # One too large, so that truncating rounds; what is still negative wraps, and fails the same test.
+        start_x, start_y = (
+            to_frame[0, 1] * v + to_frame[0, 2] + 1.5,
+            to_frame[1, 1] * v + to_frame[1, 2] + 1.5,
+        )
+        for u in range(parts.shape[1]):
+            x, y = np.uint32(int(start_x + step_x * u) - 1), np.uint32(int(start_y + step_y * u) - 1)
+            if y < person.shape[0] and x < person.shape[1] and person[y, x] == index and part[y, x] != HELD:
+                parts[v, u] = part[y, x] + 1
 
 
 def draw_crops(
@@ -108,14 +133,12 @@ def draw_crops(
         chosen = _unhidden(windows, windows.within(camera.size))[:count]
         frame = composer.draw(background, composer.population.crowd_at(spots[chosen], rng), rng)
         windows = _fitted(Windows.standing(camera, frame.ground, frame.heights_m), frame.boxes)
-        parts, person = frame.part.view(np.uint8), frame.person.astype(np.uint8)
         wanted, heights_px = np.flatnonzero(frame.visibility >= LEAST_VISIBILITY).tolist(), windows.heights_px
         for index in wanted:
-            own = windows.cut(person, index, nearest=True) == index
             x, y = frame.ground[index].tolist()
             yield Crop(
                 windows.cut(frame.image, index),
-                cv2.LUT(windows.cut(parts, index, nearest=True), _PART_VALUES) * own,
+                windows.cut_parts(frame, index),
                 float(heights_px[index]),
                 float(frame.visibility[index]),
                 float(frame.heading_deg[index]),
@@ -133,10 +156,12 @@ def _unhidden(windows: Windows, usable: np.ndarray) -> list[int]:
     heights, apart = windows.heights_px, np.abs(windows.centres[:, None] - windows.centres)
     larger = np.maximum(heights[:, None], heights)
     clash = (apart[..., 0] < 0.24 * larger) & (apart[..., 1] < 0.75 * larger)
-    kept = np.zeros(len(heights), bool)
-    for index in np.flatnonzero(usable):
-        kept[index] = not (clash[index] & kept).any()
-    return np.flatnonzero(kept).tolist()
+    kept, free = [], usable.copy()
+    for index in range(len(free)):
+        if free[index]:
+            kept.append(index)
+            free[clash[index]] = False
+    return kept
 
 
 def _fitted(windows: Windows, boxes: np.ndarray) -> Windows:

@@ -7,7 +7,7 @@ format's index and then manifest.json are written last.
 import json
 import shutil
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import asdict
 from importlib.metadata import version
@@ -18,6 +18,7 @@ import numpy as np
 
 from ...scenes import InputError
 from ...scenes.files import replacing
+from ...scenes.progress import Progress, part_of
 from ..body.skeleton import PARTS
 from .dataset import Dataset, Shard
 from .formats import FORMATS, Output, json_list
@@ -62,7 +63,7 @@ def write_dataset(
     dataset: Dataset,
     folder: str | Path,
     executor: Executor | None = None,
-    progress: Callable[[str, float], None] | None = None,
+    progress: Progress | None = None,
     holdout: Iterable[tuple[str, np.ndarray]] = (),
 ) -> dict[str, Any]:
     """Write, or finish writing, and return the manifest. `holdout` is real frames to set aside, by name.
@@ -87,15 +88,13 @@ def write_dataset(
         for name in layout.folders:
             (folder / name).mkdir(parents=True, exist_ok=True)
         with ThreadPoolExecutor(1) as alone:
-            _write_shards(dataset, folder, executor or alone, progress or (lambda stage, done: None))
+            _write_shards(dataset, folder, executor or alone, part_of(progress, 0, 1))
         _finish(dataset, folder, run, holdout)
     shutil.rmtree(folder / WORK, ignore_errors=True)
     return json.loads((folder / MANIFEST).read_bytes())
 
 
-def _write_shards(
-    dataset: Dataset, folder: Path, pool: Executor, progress: Callable[[str, float], None]
-) -> None:
+def _write_shards(dataset: Dataset, folder: Path, pool: Executor, progress: Progress) -> None:
     running = deque()
     try:
         for number in range(dataset.shard_count + _IN_FLIGHT):

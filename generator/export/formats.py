@@ -13,9 +13,11 @@ import numpy as np
 from ..body.skeleton import KEYPOINTS
 from .dataset import Dataset, Shard
 from .labels import Label, Sample
+from .run_lengths import run_lengths
 
 _BONES = "16-14 14-12 17-15 15-13 12-13 6-12 7-13 6-7 6-8 7-9 8-10 9-11 2-3 1-2 1-3 2-4 3-5 4-6 5-7"  # COCO's
 _IDS_A_FRAME = 1000
+_FLAT = (cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)  # smaller and quicker for maps of labels
 _SCORED_FROM = 0.15  # visibility below which a MOTChallenge box is marked to be ignored
 
 
@@ -31,8 +33,8 @@ class Output:
         with open(f"{self._folder}/{name}", "wb") as file:
             self.files[name] = file.write(data)
 
-    def picture(self, name: str, image: np.ndarray) -> None:
-        self.file(name, cv2.imencode(name[-4:], image)[1].data)
+    def picture(self, name: str, image: np.ndarray, options: tuple[int, ...] = ()) -> None:
+        self.file(name, cv2.imencode(name[-4:], image, options)[1].data)
 
     def row(self, table: str, text: str) -> None:
         self.rows.setdefault(table, []).append(text)
@@ -75,20 +77,6 @@ def _xywh(box: tuple[float, float, float, float]) -> list[float]:
 
 def _box(label: Label, shard: Shard) -> tuple[float, float, float, float]:
     return label.full_box if shard.settings.boxes == "full" else label.box
-
-
-def run_lengths(label: Label, size: tuple[int, int]) -> str:
-    """The mask in a frame of `size` as COCO's compressed run lengths, which go down the columns."""
-    (left, top, _, _), (width, height) = label.box, size
-    columns, rows = np.nonzero(np.diff(label.mask.T, axis=1, prepend=False, append=False))
-    edges, times = np.unique((columns + left) * height + rows + top, return_counts=True)
-    # A run that ends at a column's foot and one that starts at the next one's head are the same run.
-    runs = np.diff(edges[(times == 1) & (edges < width * height)], prepend=0, append=width * height)
-    runs[3:] -= runs[1:-2].copy()
-    groups = runs[:, None] >> np.arange(0, 35, 5)  # five bits a character, with a sixth for "more follow"
-    more = (groups >> 4 != 0) & (groups >> 4 != -1)
-    needed = np.column_stack([np.ones(len(runs), bool), more[:, :-1]])
-    return ((groups & 31) + 32 * more + 48)[needed].astype(np.uint8).tobytes().decode()
 
 
 def _write_coco(shard: Shard, out: Output) -> None:
@@ -190,10 +178,11 @@ def _index_mot(dataset: Dataset, rows: Rows) -> dict[str, Iterable[str]]:
 
 def _write_crops(shard: Shard, out: Output) -> None:
     ending = shard.settings.image_format
-    for index, crop in zip(shard.indices, shard.crops(), strict=True):
+    crops = dict(zip(shard.indices, shard.crops(), strict=True))  # all at once keeps the caches warm
+    for index, crop in crops.items():
+        out.picture(f"silhouettes/{index:06d}.png", crop.silhouette, _FLAT)
+        out.picture(f"parts/{index:06d}.png", crop.parts, _FLAT)
         out.picture(name := f"positives/{index:06d}.{ending}", crop.image)
-        out.picture(f"silhouettes/{index:06d}.png", crop.silhouette)
-        out.picture(f"parts/{index:06d}.png", crop.parts)
         x, y = crop.ground_m
         values = f"{crop.height_px:.1f},{crop.visibility:.3f},{crop.heading_deg:.1f},{x:.3f},{y:.3f}"
         out.row("positives", f"{name},{values}\n")

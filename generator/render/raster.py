@@ -51,7 +51,16 @@ def render(shot: Shot, paint: Callable[[int], Paint]) -> Iterator[Sprite]:
 
 
 @kernel
-def _place(pixels, vertices, shade, eye, left, top, samples, corners):
+def _place(
+    pixels: np.ndarray,
+    vertices: np.ndarray,
+    shade: np.ndarray,
+    eye: np.ndarray,
+    left: int,
+    top: int,
+    samples: int,
+    corners: np.ndarray,
+) -> float:
     """Each vertex's x and y in samples, depth in steps, and light. Returns the metres to depth `_MIDDLE`."""
     middle_m = 0.0
     for ring in range(len(pixels)):
@@ -69,7 +78,7 @@ def _place(pixels, vertices, shade, eye, left, top, samples, corners):
 
 
 @kernel
-def _rasterise(corners, joined, entries, planes):
+def _rasterise(corners: np.ndarray, joined: np.ndarray, entries: np.ndarray, planes: np.ndarray) -> None:
     """Keep the nearest front face at each sample, and note how ring, turn and light vary across each face.
 
     A triangle is small beside its distance, so nothing is corrected for perspective. The inner loop has no
@@ -117,7 +126,18 @@ def _rasterise(corners, joined, entries, planes):
 
 
 @kernel
-def _resolve(entries, planes, parts, middle_m, across, down, dimming, depth, part, surface):
+def _resolve(
+    entries: np.ndarray,
+    planes: np.ndarray,
+    parts: np.ndarray,
+    middle_m: float,
+    across: int,
+    down: int,
+    dimming: float,
+    depth: np.ndarray,
+    part: np.ndarray,
+    surface: np.ndarray,
+) -> None:
     """Read each sample's face. The figure shades itself where the z-buffer holds something nearer a step
     (`across`, `down`) towards the light, and less so a step to either side."""
     height, width = entries.shape

@@ -6,10 +6,11 @@ from ...scenes.kernels import kernel
 from .shot import Shot
 
 _CONTACT_HEIGHT_M = 0.7  # what is higher than this hides little of the sky
+_RUN = 64  # pixels
 
 
-def darken(background: np.ndarray, image: np.ndarray, shot: Shot, contact: float) -> None:
-    """Draw the shadows of the shot's figures on `image`, a copy of `background`."""
+def darken(image: np.ndarray, shot: Shot, contact: float) -> None:
+    """Draw the shadows of the shot's figures on `image`."""
     mesh, light = shot.mesh, shot.light
     joined = mesh.tubes.joined[mesh.rings]
     bands = np.flatnonzero(joined & (mesh.rings % 2 == 0))  # two at a time, where a second follows
@@ -24,7 +25,9 @@ def darken(background: np.ndarray, image: np.ndarray, shot: Shot, contact: float
         blots.append(_blots(fallen, 1.25 * radii + penumbra, np.full(len(bands), light.shadow)))
     points, strengths = (np.concatenate(each) for each in zip(*blots, strict=True))
     pixels = shot.camera.project(np.concatenate([points, np.zeros((len(points), 3, 1))], axis=-1))
-    _blot(pixels, strengths, background, image, np.zeros(image.shape[:2], np.uint8))
+    darkness = np.zeros(image.shape[:2], np.uint8)
+    _blot(pixels, strengths, darkness)
+    _dim(darkness, image)
 
 
 def _blots(ends: np.ndarray, radii: np.ndarray, strengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -35,8 +38,8 @@ def _blots(ends: np.ndarray, radii: np.ndarray, strengths: np.ndarray) -> tuple[
 
 
 @kernel
-def _blot(pixels, strengths, background, image, darkness):
-    """Darken inside each ellipse, fading to its rim. Where they overlap, the darkest holds."""
+def _blot(pixels: np.ndarray, strengths: np.ndarray, darkness: np.ndarray) -> None:
+    """Fill each ellipse, fading to its rim. Where they overlap, the darkest holds."""
     height, width = darkness.shape
     for blot in range(len(pixels)):
         cx, cy = pixels[blot, 0, 0], pixels[blot, 0, 1]
@@ -49,13 +52,26 @@ def _blot(pixels, strengths, background, image, darkness):
         y0, y1 = max(cy - yy**0.5 + 1, 0.0), min(cy + yy**0.5 + 1, 1.0 * height)
         if x0 >= x1 or y0 >= y1:
             continue
-        scale = 1 / (xx * yy - xy * xy)
+        full = 255 * strengths[blot]
+        scale = 1.3 * full / (xx * yy - xy * xy)
         for y in range(np.uint32(y0), np.uint32(y1)):
+            # Along a row, the darkness is a parabola.
+            dy = y - cy
+            peak, middle = 1.3 * full * (1 - dy * dy / yy), cx + dy * xy / yy
             for x in range(np.uint32(x0), np.uint32(x1)):
-                dx, dy = x - cx, y - cy
-                inside = 1 - (dx * dx * yy - 2 * dx * dy * xy + dy * dy * xx) * scale
-                dark = int(255 * strengths[blot] * min(1.3 * inside, 1.0))
-                if dark > darkness[y, x]:
-                    darkness[y, x] = dark
-                    for k in range(3):
-                        image[y, x, k] = (background[y, x, k] * (256 - dark) + 128) >> 8
+                dark = int(min(peak - scale * yy * (x - middle) * (x - middle), full))
+                darkness[y, x] = max(darkness[y, x], dark)
+
+
+@kernel
+def _dim(darkness: np.ndarray, image: np.ndarray) -> None:
+    """Most of a picture is in no shadow, so runs of it are passed over by a sum, which vectorises."""
+    levels, colours = darkness.ravel(), image.reshape(-1, 3)
+    for start in range(0, len(levels), _RUN):
+        run, total = levels[start : start + _RUN], 0
+        for at in range(len(run)):
+            total |= run[at]
+        for at in range(np.uint64(start), np.uint64(start + len(run) if total else 0)):
+            kept = 256 - levels[at]
+            for k in range(3):
+                colours[at, k] = (colours[at, k] * kept + 128) >> 8

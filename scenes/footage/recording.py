@@ -3,13 +3,14 @@
 import itertools
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import InputError, InputWarning
 from ..files import replacing
+from ..progress import Progress
 from ..video_writer import VideoWriter
 from .clip import scaled
 from .movers import find_movers, working_size
@@ -26,7 +27,7 @@ def record_sample(
     beside: Path,
     seconds: float | None = None,
     password_env: str | None = None,
-    progress: Callable[[str, float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Path:
     """Record to a new file named after `beside`, for `seconds`, or else until enough people have passed."""
     if seconds is not None and not 0 < seconds <= 86_400:

@@ -22,6 +22,14 @@ def inside(polygons: Iterable[np.ndarray], points: ArrayLike) -> np.ndarray:
     return found
 
 
+def polygon_mask(polygons: Iterable[np.ndarray], size: tuple[int, int], zoom: float = 1.0) -> np.ndarray:
+    """A uint8 picture of `size` that is 1 in the (m, 2) polygons, once they are multiplied by `zoom`."""
+    mask = np.zeros(size[::-1], np.uint8)
+    for polygon in polygons:  # filled together, they would cancel where they overlap
+        cv2.fillPoly(mask, [np.round(polygon * zoom).astype(np.int32)], (1,))
+    return mask
+
+
 def rescaled(pixels: ArrayLike, size: tuple[int, int], new_size: tuple[int, int]) -> np.ndarray:
     """Where (..., 2) pixels of a frame of `size` lie once it is stretched to `new_size`."""
     pixels = np.asarray(pixels, float)

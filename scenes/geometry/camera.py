@@ -106,7 +106,10 @@ class Camera:
 
     def to_camera(self, points_m: ArrayLike) -> np.ndarray:
         """(..., 3) world points in the camera's axes: x right, y down, z ahead."""
-        return (np.asarray(points_m, float) - self.position) @ self.rotation.T
+        points = np.asarray(points_m, float)
+        # An axis to a row: NumPy is several times slower along rows of three.
+        axes = self.rotation @ points.reshape(-1, 3).T - (self.rotation @ self.position)[:, None]
+        return axes.T.reshape(points.shape)
 
     def project(self, points_m: ArrayLike) -> np.ndarray:
         """(..., 3) world points to (..., 2) pixels; NaN where the lens cannot see the point."""
@@ -135,9 +138,8 @@ class Camera:
 
     def describe(self) -> str:
         """One line for people to read."""
-        roll = (
-            f"rolled {self.roll_deg:z.1f}, " if self.tilt_deg < 85 else ""
-        )  # overhead, it is only a heading
+        # Overhead, roll is only a heading.
+        roll = f"rolled {self.roll_deg:z.1f}, " if self.tilt_deg < 85 else ""
         text = (
             f"{self.position[2]:.1f} m high, tilted {self.tilt_deg:z.1f} degrees, "
             f"{roll}{'fisheye of ' if self.lens.fisheye else ''}{self.lens.fov_deg:.0f} degrees wide"

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from passerby.generator import Composer
 from passerby.generator.export import Backdrop, Dataset, DatasetSettings, Label, Windows, write_dataset
-from passerby.generator.export.formats import run_lengths
 from passerby.generator.export.labels import label_people
+from passerby.generator.export.run_lengths import run_lengths
 from passerby.scenes import Camera, InputError
 from pycocotools import mask as coco_mask
 from pycocotools.coco import COCO

@@ -75,8 +75,8 @@ def test_blending_a_half_covered_pixel_and_one_that_is_hidden():
 
 
 def test_a_shadow_falls_away_from_the_sun_as_long_as_it_should(bare):
-    camera, white = Camera.from_pose((200, 200), 10, 90, 40), np.full((200, 200, 3), 200, np.uint8)
-    darken(white, image := white.copy(), Shot(bare([[0, 0]]).skin()[0], camera, Light(180, 45, 0.8, 0.5)), 0)
+    camera, image = Camera.from_pose((200, 200), 10, 90, 40), np.full((200, 200, 3), 200, np.uint8)
+    darken(image, Shot(bare([[0, 0]]).skin()[0], camera, Light(180, 45, 0.8, 0.5)), 0)
     rows, columns = np.nonzero(image[..., 0] < 170)
     x, y = camera.ground(np.column_stack([columns, rows])).T
     assert x.max() == pytest.approx(1.72, abs=0.12) and x.min() > -0.3 and np.abs(y).max() < 0.4

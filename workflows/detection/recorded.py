@@ -12,9 +12,9 @@ from ...detector import Detector
 from ...scenes import Footage, InputError, InputWarning
 from ...scenes.ahead import ahead
 from ...scenes.files import replacing
+from ...scenes.progress import Progress
 from ...scenes.video_writer import VIDEO_ENDINGS, VideoWriter
 from ..outputs import check_outputs
-from ..stages import Progress
 from .annotate import annotate
 from .formats import STANDARD_OUTPUT, Result, Write, is_live_log, json_lines, writer_for
 

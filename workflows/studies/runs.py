@@ -12,7 +12,7 @@ from scipy.special import stdtrit
 from threadpoolctl import threadpool_limits
 
 from ...scenes.errors import InputError
-from ..stages import Progress
+from ...scenes.progress import Progress
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

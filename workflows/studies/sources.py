@@ -8,8 +8,8 @@ import numpy as np
 
 from ...detector.boosting.estimator import NegativeBagMILBoost
 from ...scenes import InputError
+from ...scenes.progress import Progress
 from ..results import ResultFolder
-from ..stages import Progress
 from .crops import CropSet, Samples
 from .curves import Det, det_plot
 from .noise.methods import PAPER_BAG_SIZE

@@ -8,8 +8,8 @@ from time import perf_counter
 import numpy as np
 
 from ....scenes.errors import InputError
+from ....scenes.progress import Progress
 from ...results import ResultFolder
-from ...stages import Progress
 from ..runs import Runner, Study, checked_seeds, chosen
 from .classifier import ImageClassifier
 from .data import Split, Task

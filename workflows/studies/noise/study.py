@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ....scenes.errors import InputError
+from ....scenes.progress import Progress
 from ...results import ResultFolder
-from ...stages import Progress
 from ..crops import CropSet
 from ..runs import Runner, Study, checked_rounds, checked_seeds
 from .methods import ADAPTIVE, SVM, methods_of

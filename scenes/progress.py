@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 Progress = Callable[[str, float], None]
+"""Is told the name of the present stage, and the share of the whole that is done."""
 
 
 def part_of(progress: Progress | None, start: float, stop: float, prefix: str = "") -> Progress:
