@@ -93,8 +93,11 @@ class Perspective:
 
 
 @kernel
-def _read(table: np.ndarray, step: float, x: float, y: float, entry: int) -> float:
-    """Bilinearly, at a pixel. The table's edges continue outwards."""
+def _read(table: np.ndarray, step: float, x: float, y: float, entry: int | np.int64) -> float:
+    """Bilinearly, at a pixel. The table's edges continue outwards.
+
+    A constant `entry` is passed as `np.int64`, or Numba would compile this again for each one.
+    """
     x, y = x / step + _MARGIN * _NODES, y / step + _MARGIN * _NODES
     x = min(x, table.shape[1] - 1.001) if x > 0 else 0.0
     y = min(y, table.shape[0] - 1.001) if y > 0 else 0.0

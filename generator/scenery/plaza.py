@@ -1,7 +1,10 @@
 """A generated place, for a camera without footage: paving, grass, buildings and street furniture."""
 
+import math
+
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...scenes import Camera
 from ..ambience import Ambience
@@ -40,11 +43,11 @@ def plaza(camera: Camera, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     on_ground, reach = to_ground < to_wall, np.minimum(np.minimum(to_ground, to_wall), 500)
     x, y, z = right * reach, away * reach, eye_m + up * reach
     paved = on_ground & (y < wall_m - _VERGE_M)
-    picture = np.where(
-        paved[..., None], _paving(x, y, rng), _shade([58, 112, 78], _noise(x, y, 0.05, rng), 0.14)
-    )
-    picture = np.where(on_ground[..., None], picture, _facade(x, z, rng))
-    image = cv2.resize(picture.clip(0, 255).astype(np.uint8), camera.size, interpolation=cv2.INTER_AREA)
+    paving, grass = _paving(x, y, rng), _shade([58, 112, 78], _noise(x, y, 0.05, rng), 0.14)
+    picture = _facade(x, z, rng)
+    cv2.copyTo(grass, on_ground.view(np.uint8), picture)
+    cv2.copyTo(paving, paved.view(np.uint8), picture)
+    image = cv2.resize(picture, camera.size, interpolation=cv2.INTER_AREA)
 
     along = np.arange(-30, 30, 2.4) + rng.uniform(-0.6, 0.6, 25)
     row = np.column_stack([along, np.full(len(along), wall_m - 1.4)]) @ axes + camera.position[:2]
@@ -53,37 +56,45 @@ def plaza(camera: Camera, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     return image, cv2.resize((paved & (y < wall_m - _VERGE_M - 0.4)).view(np.uint8), camera.size) > 0
 
 
+def _wrap(values: np.ndarray, period: float) -> np.ndarray:
+    """`values % period`, twenty times as fast."""
+    return values - period * np.floor(values / period)
+
+
 def _noise(
     x: np.ndarray, y: np.ndarray, texel_m: float, rng: np.random.Generator, smooth: bool = True
 ) -> np.ndarray:
     tile = smooth_noise(rng, 0.7 * smooth, 0.7 * smooth).astype(np.float32)
-    columns, rows = ((each / texel_m % TILE).astype(np.float32) for each in (x, y))
+    columns, rows = (_wrap(each / texel_m, TILE) for each in (x, y))
     return cv2.remap(tile, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
 
 
-def _shade(colour: object, noise: np.ndarray, depth: float) -> np.ndarray:
-    return np.asarray(colour, np.float32) * (1 + depth * noise[..., None])
+def _shade(colours: ArrayLike, noise: np.ndarray, depth: float, which: np.ndarray | int = 0) -> np.ndarray:
+    """A BGR uint8 picture in one of the `colours`, or in that `which` each pixel names, varied by `noise`."""
+    gain = (1 + depth * noise).clip(0).astype(np.float32)
+    channels = np.asarray(colours, np.float32).reshape(-1, 3).T
+    return cv2.merge([cv2.convertScaleAbs(channel.take(which) * gain) for channel in channels])
 
 
 def _paving(x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     angle = rng.uniform(0.2, 0.6)
-    u, v = (x * np.cos(angle) + y * np.sin(angle)) / 0.6, (y * np.cos(angle) - x * np.sin(angle)) / 0.6
-    u, v = u.astype(np.float32), v.astype(np.float32)
+    cos, sin = math.cos(angle) / 0.6, math.sin(angle) / 0.6
+    u, v = x * cos + y * sin, y * cos - x * sin
     slabs = _noise(np.floor(u), np.floor(v), 1, rng, smooth=False)
-    joints = (u % 1 < 0.05) | (v % 1 < 0.05)
+    joints = (_wrap(u, 1) < 0.05) | (_wrap(v, 1) < 0.05)
     wear = slabs + 0.9 * _noise(x, y, 0.9, rng) + 0.5 * _noise(x, y, 0.04, rng) - 5 * joints
-    bands = (u % 9 < 1) | (v % 9 < 1)
-    return _shade(np.where(bands[..., None], [112, 120, 140], [158, 164, 168]), wear, 0.03)
+    bands = (_wrap(u, 9) < 1) | (_wrap(v, 9) < 1)
+    return _shade([[158, 164, 168], [112, 120, 140]], wear, 0.03, bands)
 
 
 def _facade(x: np.ndarray, z: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     walls = np.array([[96, 120, 168], [168, 186, 198], [128, 132, 136], [110, 146, 178]])
-    wall = rng.permutation(walls)[(x // 9).astype(int) % len(walls)]
-    picture = _shade(wall, _noise(x / 3, z, 0.08, rng) - 4 * (z < 0.45) - 5 * (z % 3.2 > 3.05), 0.05)
-    across, up = x % 2.25, z % 3.2
+    walls, house = rng.permutation(walls), _wrap(np.floor(x / 9), len(walls)).astype(int)
+    across, up = _wrap(x, 2.25), _wrap(z, 3.2)
+    picture = _shade(walls, _noise(x / 3, z, 0.08, rng) - 4 * (z < 0.45) - 5 * (up > 3.05), 0.05, house)
     window = (np.abs(across - 1.125) < 0.7) & (np.abs(up - 1.75) < 0.85)
     pane = (np.abs(np.abs(across - 1.125) - 0.33) < 0.3) & (np.abs(up - 1.75) < 0.78)
     picture[window] = 205
-    picture[pane] = _shade([78, 64, 54], _noise(x, z, 0.5, rng), 0.25)[pane]
+    cv2.copyTo(_shade([78, 64, 54], _noise(x, z, 0.5, rng), 0.25), pane.view(np.uint8), picture)
     picture[z > 12.8] = [232, 210, 190]
     return picture

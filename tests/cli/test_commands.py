@@ -137,25 +137,33 @@ def test_a_cluster_writes_the_same_bytes_though_a_worker_is_killed(passerby, pla
         files = (file for file in (tmp_path / folder).rglob("*") if file.is_file())
         return {file.relative_to(tmp_path / folder): file.read_bytes() for file in files}
 
-    def kill_a_busy_worker():
-        busy = until(lambda: [worker for worker, tasks in client.processing().items() if tasks])[0]
-        time.sleep(1)
-        assert client.processing()[busy]
-        os.kill(pids[busy], signal.SIGKILL)
+    def survives_a_kill(arguments, under_way):
+        def kill_a_busy_worker():
+            until(under_way)
+            os.kill(pids[until(busy_workers)[0]], signal.SIGKILL)
+
+        client.wait_for_workers(2)
+        pids, killing = client.run(os.getpid), pool.submit(kill_a_busy_worker)
+        ended = passerby(*arguments, *scheduler)
+        killing.result()
+        return ended == 0
+
+    def busy_workers():
+        return [worker for worker, tasks in client.processing().items() if tasks]
 
     replace(plaza, settings=QUICK).save("gate.toml")
     (tmp_path / "bad.toml").write_text('footage = ["none.mp4"]')
     fleet = ["fleet", "gate.toml", "--out"]
-    generate = ["generate", "--size=160x120", "--height=4", "--tilt=25", "--fov=40", "--count=40", "--out"]
+    generate = ["generate", "--size=160x120", "--height=4", "--tilt=25", "--fov=40", "--count=120", "--out"]
     assert passerby(*fleet, "here/models") == passerby(*generate, "here/people") == 0
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(**options) as cluster, Client(cluster) as client, ThreadPoolExecutor(1) as pool:
-        scheduler, pids = ["--scheduler", cluster.scheduler_address], client.run(os.getpid)
-        killing = pool.submit(kill_a_busy_worker)
-        assert passerby(*fleet, "there/models", *scheduler) == 0
-        killing.result()
-        assert passerby(*generate, "there/people", *scheduler) == 0
+        scheduler = ["--scheduler", cluster.scheduler_address]
+        assert survives_a_kill([*fleet, "there/models"], lambda: busy_workers() and not time.sleep(1))
+        assert survives_a_kill(
+            [*generate, "there/people"], (tmp_path / "there/people/images/000000.jpg").exists
+        )
         assert contents("there") == contents("here")
         assert passerby(*fleet, "there/models", "bad.toml", *scheduler) == 1
     assert "gate,unchanged,\nbad,failed," in (tmp_path / "there/models/fleet.csv").read_text()

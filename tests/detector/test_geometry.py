@@ -29,12 +29,20 @@ def test_windows_cover_rendered_people_and_place_them_on_the_ground(name):
     assert chosen.sum() >= 5
     assert np.percentile(overlaps(people.usual_boxes(), windows.usual_boxes()).max(axis=1), 10) > 0.55
     misses = np.linalg.norm(perspective.ground(people) - frame.ground[chosen], axis=1)
-    assert (
-        np.median(
-            misses / np.linalg.norm(camera.position - np.pad(frame.ground[chosen], ((0, 0), (0, 1))), axis=1)
-        )
-        < 0.08
-    )
+    away = np.linalg.norm(camera.position - np.pad(frame.ground[chosen], ((0, 0), (0, 1))), axis=1)
+    assert np.median(misses / away) < 0.08
+
+
+@pytest.mark.parametrize("name", CAMERAS)
+def test_the_table_puts_feet_where_the_lens_does(name):
+    camera, feet = CAMERAS[name], np.array([[200.3, 300.1], [380, 340.7], [90, 330]])
+    perspective = Perspective(camera)
+    stance = perspective.stance_at(feet, 60)
+    stance.feet[:], stance.size[:] = feet, perspective.size_at(feet)
+    assert perspective.ground(stance) == pytest.approx(camera.ground(feet), abs=0.01)
+    assert perspective.misfit(stance, 0.05).tolist() == [0, 0, 0]
+    stance.size[:] *= 1.5
+    assert perspective.misfit(stance, 0) == pytest.approx(np.log(1.5))
 
 
 def test_offsets_lead_back_to_their_boxes():

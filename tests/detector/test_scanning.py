@@ -3,7 +3,7 @@ import pytest
 from passerby.detector.boosting import REJECTED
 from passerby.detector.boxes import overlaps
 from passerby.detector.features import Pyramid, describe, pyramid_of
-from passerby.detector.following.background import Background
+from passerby.detector.following.background import Background, distance
 from passerby.detector.following.light import fit_colours
 from passerby.detector.following.tracks import Tracks
 from passerby.detector.model import Model
@@ -62,10 +62,8 @@ def test_a_box_inside_a_sure_one_loses_and_a_twin_goes():
 
 
 def test_a_window_in_the_atlas_is_that_window_described_alone(model, plan):
-    pyramid, atlas = (
-        pyramid_of(model.plates[0], np.roll(model.plates[0], 3, 0).copy(), 0),
-        Atlas(plan, "novelty"),
-    )
+    pyramid = pyramid_of(model.plates[0], np.roll(model.plates[0], 3, 0).copy(), 0)
+    atlas = Atlas(plan, "novelty")
     atlas.update(pyramid)
     chosen = np.arange(0, len(plan.corners), 97)
     tiles = plan.window_tiles[chosen, 0]
@@ -76,6 +74,8 @@ def test_a_window_in_the_atlas_is_that_window_described_alone(model, plan):
     assert middles == pytest.approx(plan.windows.centre[chosen], abs=1e-6)
     alone = describe(pyramid, grids, COARSE.rows)[:, :, : COARSE.columns].reshape(len(chosen), -1)
     assert np.abs(atlas.windows(chosen).astype(int) - alone).mean() < 0.3
+    places = atlas.origins[chosen, None] + atlas.offsets
+    assert np.array_equal(atlas.windows(chosen), atlas.features.ravel()[places])
 
 
 def test_box_regression_matches_a_matrix_product(model):
@@ -98,14 +98,15 @@ def test_small_changes_add_up_and_others_are_left_alone():
 
 def test_kept_scores_agree_with_scanning_afresh(model, plan, plaza_clip):
     running, fresh = (Scanner(plan, model.coarse, model.fine, "novelty") for _ in range(2))
-    sweep, rescored = Sweep(plan, model.coarse, "novelty"), []
+    sweep, rescored, agreement = Sweep(plan, model.coarse, "novelty"), [], []
     for frame in plaza_clip.frames(range(60, 72)):
         pyramid = pyramid_of(frame.image, model.plates[0], 2)
         rescored.append(len(sweep.update(pyramid)))
         (boxes, scores), (wanted, sure) = running.scan(pyramid), fresh.scan_afresh(pyramid)
-        assert (overlaps(wanted[sure > 5], boxes[scores > 2]).max(axis=1) > 0.7).all()
-        assert (overlaps(boxes[scores > 5], wanted[sure > 2]).max(axis=1) > 0.7).all()
+        agreement += overlaps(wanted[sure > 5], boxes[scores > 2]).max(axis=1).tolist()
+        agreement += overlaps(boxes[scores > 5], wanted[sure > 2]).max(axis=1).tolist()
         assert (running.sweep.scores[fresh.sweep.scores > 3] > REJECTED).all()
+    assert min(agreement) > 0.5 and np.percentile(agreement, 20) > 0.9  # the half hidden have unsure boxes
     assert rescored[0] == len(plan.corners) > 2 * max(rescored[1:])
     assert len(sweep.update(pyramid)) == 0
 
@@ -134,6 +135,11 @@ def test_a_change_of_colours_is_found_despite_people():
     after[:200] = rng.integers(0, 250, (200, 3))
     matrix, _ = fit_colours(before, after)
     assert matrix[:, :3] == pytest.approx(np.diag([1.3, 1.2, 0.8]), abs=0.01)
+
+
+def test_the_distance_of_colours_is_their_median_difference():
+    a, b = np.random.default_rng(0).integers(0, 256, (2, 101, 3), np.uint8)
+    assert distance(a, b) == pytest.approx(np.median(np.abs(a.astype(int) - b).mean(axis=1)))
 
 
 def test_the_plate_takes_in_furniture_but_not_people(model):

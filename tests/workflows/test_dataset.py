@@ -8,8 +8,8 @@ from passerby.generator import Population
 from passerby.generator.export import DatasetSettings
 from passerby.scenes import Camera, InputError, InputWarning, Scene
 from passerby.workflows.dataset import generate, open_dataset
-from passerby.workflows.dataset_backdrops import BackdropMaker
-from passerby.workflows.dataset_search import Search
+from passerby.workflows.dataset.backdrops import BackdropMaker
+from passerby.workflows.dataset.search import Search
 from typer.testing import CliRunner
 
 CAMERA = Camera.from_pose((320, 240), 5, 25, 45)
@@ -81,22 +81,8 @@ def test_a_scene_files_walkable_area_decides_and_empty_footage_warns(tmp_path):
 @pytest.mark.parametrize("backgrounds", ["plaza", "plain", "given"])
 def test_the_command_needs_only_a_camera(scene, tmp_path, backgrounds):
     given = str(scene.clips[0].path) if backgrounds == "given" else backgrounds
-    words = [
-        "generate",
-        "--size",
-        "200x160",
-        "--height",
-        "5",
-        "--tilt",
-        "25",
-        "--fov",
-        "45",
-        "--count",
-        "2",
-        "--per-frame",
-        "3",
-    ]
-    result = CliRunner().invoke(app, [*words, "--out", str(tmp_path), "--backgrounds", given])
+    words = "generate --size 200x160 --height 5 --tilt 25 --fov 45 --count 2 --per-frame 3"
+    result = CliRunner().invoke(app, [*words.split(), "--out", str(tmp_path), "--backgrounds", given])
     assert result.exit_code == 0, result.output
     assert cv2.imread(str(tmp_path / "images/000001.jpg")).shape == (160, 200, 3)
     assert (tmp_path / "annotations.json").exists() and (tmp_path / "contact-sheet.jpg").exists()
@@ -111,7 +97,7 @@ def test_a_bad_motion_file_leaves_no_output(scene, tmp_path):
 
 
 def test_worker_processes_write_the_same_crops_as_one_thread(tmp_path, monkeypatch):
-    monkeypatch.setattr("passerby.workflows.dataset._PROCESSES_FROM", 0)
+    monkeypatch.setattr("passerby.workflows.dataset.making._PROCESSES_FROM", 0)
     settings = DatasetSettings.of(count=8, negatives=260, format="crops", backgrounds="plain")
     for threads in (1, 2):
         generate(Scene((), CAMERA), settings, tmp_path / str(threads), threads)

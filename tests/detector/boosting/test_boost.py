@@ -38,22 +38,28 @@ def problem(request):
     return features, telling + rng.normal(0, 60, 300) > 128, rng.random(300, np.float32)
 
 
-def test_the_cascade_agrees_with_a_naive_twin():
-    rng = np.random.default_rng(0)
-    nodes = np.dstack([TESTS[rng.integers(len(TESTS), size=(9, 7))], rng.integers(-50, 200, (9, 7))])
-    ensemble = Ensemble.of(nodes, rng.integers(-4, 5, (9, 8)))
-    samples = rng.integers(0, 256, (150, 6), np.uint8)
-    answers = [
-        [leaves[naive_leaf(tree, x)] for tree, leaves in zip(nodes, ensemble.leaves, strict=True)]
-        for x in samples
-    ]
-    sums = np.cumsum(answers, axis=1)
+@pytest.mark.parametrize(("rounds", "depth", "count"), [(9, 3, 150), (40, 2, 600), (17, 5, 257), (8, 1, 100)])
+def test_the_cascade_agrees_with_a_naive_twin(rounds, depth, count):
+    rng, inner = np.random.default_rng(0), 2**depth - 1
+    tests = TESTS[rng.integers(len(TESTS), size=(rounds, inner))]
+    cuts = rng.integers(-256, 256, (rounds, inner))
+    ensemble = Ensemble.of(np.dstack([tests, cuts]), rng.integers(-4, 5, (rounds, inner + 1)))
+    samples = rng.integers(0, 256, (count, 6), np.uint8)
+    trees = list(zip(ensemble.nodes, ensemble.leaves, strict=True))
+    sums = np.cumsum([[leaves[naive_leaf(tree, x)] for tree, leaves in trees] for x in samples], axis=1)
     assert ensemble.score_rows(samples).tolist() == sums[:, -1].tolist()
     assert ensemble.score_columns(samples.T.copy()).tolist() == sums[:, -1].tolist()
-    survive = (sums >= -3).all(axis=1)
-    assert 10 < survive.sum() < 140
-    cascade = replace(ensemble, floors=np.full(9, -3, np.float32))
-    assert cascade.score_rows(samples).tolist() == np.where(survive, sums[:, -1], REJECTED).tolist()
+
+    floors = np.percentile(sums, 30, axis=0).round().astype(np.float32)
+    cascade, survive = replace(ensemble, floors=floors), (sums >= floors).all(axis=1)
+    expected = np.where(survive, sums[:, -1], REJECTED).tolist()
+    assert 0 < survive.sum() < count
+    assert cascade.score_rows(samples).tolist() == expected
+    assert cascade.score_at(samples, 6 * np.arange(count)).tolist() == expected
+    for split in (2, rounds):
+        early = cascade[:split].score_at(samples, 6 * np.arange(count))
+        assert cascade[split:].score_rows(samples, early).tolist() == expected
+    assert len(cascade.score_rows(samples[:0])) == 0
 
 
 def test_a_table_is_the_one_with_the_least_z(problem):

@@ -12,16 +12,16 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ..generator import Population
-from ..generator.body.retarget import read_motions
-from ..generator.export import Dataset, DatasetSettings, check_folder, write_dataset
-from ..generator.pictures import read_textures
-from ..generator.render import open_renderer
-from ..scenes import Footage, InputError, Scene, estimate_camera
-from ..scenes.progress import Progress, part_of
-from .cluster import executor
-from .dataset_backdrops import BackdropMaker
-from .outputs import check_outputs
+from ...generator import Population
+from ...generator.body.retarget import read_motions
+from ...generator.export import Dataset, DatasetSettings, check_folder, write_dataset
+from ...generator.pictures import read_textures
+from ...generator.render import open_renderer
+from ...scenes import Footage, InputError, Scene, estimate_camera
+from ...scenes.progress import Progress, part_of
+from ..cluster import executor
+from ..outputs import check_outputs
+from .backdrops import BackdropMaker
 
 _HOLDOUT_SHARE, _GAP_SHARE = 0.2, 0.05  # of the last clip: its end, and the stretch before that goes unused
 _PROCESSES_FROM, _CROPS_A_FRAME = 400, 10  # frames that repay starting processes; crops that cost a frame
@@ -75,7 +75,7 @@ def open_dataset(
 
     search = None
     if settings.search:
-        from .dataset_search import Search
+        from .search import Search
 
         stage = "Training a detector to find the real people"
         search = Search.of(

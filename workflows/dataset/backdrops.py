@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..generator import Ambience, Composer, Population
-from ..generator.backgrounds import Clearing, Doubt, box_mask, paint_out, walked_ground, with_foreground
-from ..generator.daylight import measure_light
-from ..generator.export import Backdrop, DatasetSettings, backdrops_needed
-from ..generator.pictures import plain_background, read_pictures
-from ..generator.scenery.plaza import PLAZA_AMBIENCE, plaza
-from ..scenes import Camera, Footage, InputWarning, Scene
-from ..scenes.footage import scaled
-from ..scenes.footage.movers import find_movers, working_size
-from ..scenes.geometry.areas import polygon_mask, rescaled
+from ...generator import Ambience, Composer, Population
+from ...generator.backgrounds import Clearing, Doubt, box_mask, paint_out, walked_ground, with_foreground
+from ...generator.daylight import measure_light
+from ...generator.export import Backdrop, DatasetSettings, backdrops_needed
+from ...generator.pictures import plain_background, read_pictures
+from ...generator.scenery.plaza import PLAZA_AMBIENCE, plaza
+from ...scenes import Camera, Footage, InputWarning, Scene
+from ...scenes.footage import scaled
+from ...scenes.footage.movers import find_movers, working_size
+from ...scenes.geometry.areas import polygon_mask, rescaled
 
 if TYPE_CHECKING:
-    from .dataset_search import Search
+    from .search import Search
 
 _MOST_FRAMES, _FRAME_BYTES = 48, 200 << 20  # read from one clip
 _MOST_BACKDROPS, _BACKDROP_BYTES = 256, 128 << 20

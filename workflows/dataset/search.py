@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from ..detector import Detector, TrainingSettings, train
-from ..generator.export import DatasetSettings
-from ..scenes import InputError, Scene
-from ..scenes.footage import scaled
+from ...detector import Detector, TrainingSettings, train
+from ...generator.export import DatasetSettings
+from ...scenes import InputError, Scene
+from ...scenes.footage import scaled
 
 _EFFORT = 0.25
 _SUSPECT = 0.8  # of the detector's threshold: removing a bin costs less than leaving a person
