@@ -1,8 +1,6 @@
 """Accuracy beside time on each real scene, next to the peers. Detection is timed on one thread."""
 
 import argparse
-import os
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -13,7 +11,7 @@ from footage import NAMES, figures, frames_of, run
 from passerby.detector import Detector
 from passerby.detector.evaluation import evaluate, read_detections, read_labels
 from passerby.workflows.report import text_table
-from trained import SCENES, add_models_option, train_command
+from trained import SCENES, add_models_option, train_model
 from yardstick import yardstick_ms
 
 PEERS = {
@@ -26,21 +24,8 @@ PEERS = {
 
 
 def timed_training(name: str, model: Path, seed: int) -> dict[str, float]:
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [*train_command(name, model), "--seed", str(seed)],
-        stderr=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"training on {name} failed")
-    seconds = time.perf_counter() - start
-    return {
-        "train, s": seconds,
-        "cores busy": (usage.ru_utime + usage.ru_stime) / seconds,
-        "train, MB": usage.ru_maxrss / 1024,
-    }
+    cost = train_model(name, model, seed)
+    return {"train, s": cost.seconds, "cores busy": cost.cores, "train, MB": cost.peaks_mb[-1]}
 
 
 def measured(name: str, model: Path) -> dict[str, float]:

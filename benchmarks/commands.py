@@ -10,18 +10,17 @@ import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 import av
 import cv2
-import numpy as np
 from passerby.detector import Detector, TrainingSettings, train
 from passerby.generator import Clip
 from passerby.scenes import Camera, Footage, Scene
 from passerby.scenes.video_writer import VideoWriter
 from passerby.workflows.detection import detect_footage
-from trained import PASSERBY, SCENES, add_models_option, model_of
+from processes import PASSERBY, cost_of
+from trained import SCENES, add_models_option, model_of
 
 FIRST = "pets09-s2l1"
 
@@ -34,19 +33,6 @@ def first_line_s(*arguments: object, **environment: str) -> float:
         elapsed_s = time.perf_counter() - start
         process.kill()
     return elapsed_s
-
-
-def measured(*arguments: object) -> tuple[float, np.ndarray]:
-    """A command's seconds, and its peak memory so far in MB at each twentieth of a second."""
-    start, peaks = time.perf_counter(), []
-    process = subprocess.Popen([PASSERBY, *map(str, arguments)], stderr=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(IndexError):  # it has just ended
-            status = Path(f"/proc/{process.pid}/status").read_text()
-            peaks.append(int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6)
-        time.sleep(0.05)
-    assert process.returncode == 0, "the command failed"
-    return time.perf_counter() - start, np.array(peaks)
 
 
 def repeat(video: Path, laps: int, target: Path) -> None:
@@ -95,7 +81,7 @@ def overlap(options: argparse.Namespace, folder: Path) -> None:
         decoding = 1000 * (time.perf_counter() - begun) / len(detect_ms) - alone
         both, filming = command_ms(model, source), command_ms(model, source, folder / "found.mp4")
         command = ("detect", model, source, "--out", folder / "found.txt")
-        peaks = measured(*command)[1][-1], measured(*command, "--video", folder / "found.mp4")[1][-1]
+        peaks = [cost_of(*command, *more).peaks_mb[-1] for more in ((), ("--video", folder / "found.mp4"))]
         cells = (
             f"{alone:.1f} | {decoding:.1f} | {both:.1f} | {both / max(alone, decoding):.2f} | {filming:.1f}"
         )
@@ -103,17 +89,20 @@ def overlap(options: argparse.Namespace, folder: Path) -> None:
 
 
 def large(options: argparse.Namespace, folder: Path) -> None:
-    clip = Footage.open(SCENES / FIRST / "test.mp4")
-    with VideoWriter(folder / "4k.mp4", clip.fps) as video:
-        for image in clip.read(range(40)):
-            video.write(cv2.resize(image, (3840, 2160)))
+    """With B-frames and three references, which make a decoder hold the most."""
+    with av.open(folder / "4k.mp4", "w") as out:
+        stream = out.add_stream("libx264", 7, {"preset": "veryfast", "refs": "3"})
+        stream.width, stream.height = size = 3840, 2160
+        for image in Footage.open(SCENES / FIRST / "test.mp4").read(range(40)):
+            out.mux(stream.encode(av.VideoFrame.from_ndarray(cv2.resize(image, size), "bgr24")))
+        out.mux(stream.encode())
     command = ("detect", model_of(FIRST, options.models), folder / "4k.mp4", "--out", folder / "found.txt")
     for extra in ((), ("--video", folder / "found.mp4")):
-        seconds, peaks = measured(*command, *extra)
+        seconds, _, peaks = cost_of(*command, *extra)
         print(f"40 frames of 4K{' with --video' * bool(extra)}: {seconds:.1f} s, {peaks[-1]:.0f} MB")
 
 
-def long(_: argparse.Namespace, folder: Path) -> None:
+def long(options: argparse.Namespace, folder: Path) -> None:
     """A generated clip of 320x240, over and over."""
     clip = Clip.on_plaza(100, people=3, camera=Camera.from_pose((320, 240), 6.2, 21, 30))
     (folder / "images").mkdir()
@@ -126,16 +115,17 @@ def long(_: argparse.Namespace, folder: Path) -> None:
         os.link(folder / f"images/{index % len(clip)}.jpg", folder / f"images/{index}.jpg")
     repeat(folder / "short.mp4", 100_000 // len(clip), folder / "long.mp4")
     for title, name in (("100,000 frames", "long.mp4"), ("50,000 images", "images")):
-        seconds, peaks = measured("detect", folder / "m.npz", folder / name, "--out", folder / "found.json")
+        seconds, _, peaks = cost_of("detect", folder / "m.npz", folder / name, "--out", folder / "found.json")
         early = peaks[len(peaks) // 10]
         print(f"{title}: {seconds:.0f} s; {early:.0f} MB after a tenth, {peaks[-1]:.0f} at the end")
 
 
-def tenfold(_: argparse.Namespace, folder: Path) -> None:
+def tenfold(options: argparse.Namespace, folder: Path) -> None:
     repeat(SCENES / FIRST / "train.mp4", 10, folder / "ten.mp4")
     camera = SCENES / FIRST / "camera.xml"
-    seconds, peaks = measured("train", folder / "ten.mp4", "--camera", camera, "--out", folder / "m.npz")
-    print(f"training on ten times the footage: {seconds:.0f} s, {peaks[-1]:.0f} MB")
+    for title, video in (("the footage", SCENES / FIRST / "train.mp4"), ("ten times it", folder / "ten.mp4")):
+        seconds, _, peaks = cost_of("train", video, "--camera", camera, "--out", folder / "m.npz")
+        print(f"training on {title}: {seconds:.0f} s, {peaks[-1]:.0f} MB")
 
 
 def threads(options: argparse.Namespace, _: Path) -> None:
@@ -154,9 +144,9 @@ def threads(options: argparse.Namespace, _: Path) -> None:
         print(f"{name}: {rates[0]:.0f} frames a second in one thread, {rates[1]:.0f} in two")
 
 
-def demo(_: argparse.Namespace, folder: Path) -> None:
+def demo(options: argparse.Namespace, folder: Path) -> None:
     os.environ["NUMBA_CACHE_DIR"] = str(folder)
-    seconds, peaks = measured("demo", "--out", folder / "demo")
+    seconds, _, peaks = cost_of("demo", "--out", folder / "demo")
     del os.environ["NUMBA_CACHE_DIR"]
     print(f"demo, compiling: {seconds:.0f} s, {peaks[-1]:.0f} MB")
 

@@ -4,40 +4,21 @@ Rates are of whole commands, start-up included, and of the samples alone: the di
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
 import time
 
 import numpy as np
 from passerby.generator import Composer
 from passerby.scenes import Camera
+from processes import Cost, cost_of
 
 VIEW = ["--size", "768x576", "--height", "6.2", "--tilt", "21", "--fov", "42", "--per-frame", "10"]
 LENSES = {"pinhole": (), "distorting": (-0.3, 0.1)}
 
 
-def generate(count: int, *options: str) -> tuple[float, float]:
-    """The command's seconds, and the peak megabytes of its largest process."""
+def generate(count: int, *options: str) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
-        command = [
-            sys.executable,
-            "-m",
-            "passerby.cli",
-            "generate",
-            *VIEW,
-            "--out",
-            folder,
-            "--count",
-            str(count),
-        ]
-        start = time.perf_counter()
-        process = subprocess.Popen([*command, *options], stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"failed: {' '.join(process.args)}")
-        return time.perf_counter() - start, usage.ru_maxrss / 1024
+        return cost_of("generate", *VIEW, "--out", folder, "--count", count, *options)
 
 
 def speed() -> None:
@@ -47,13 +28,13 @@ def speed() -> None:
         ("positives alone", 4096, 16384, ("--format", "crops", "--negatives", "0")),
         ("positives, with as many negatives", 4096, 12288, ("--format", "crops")),
     ):
-        short, long = (generate(count, *options)[0] for count in (few, many))
+        short, long = (generate(count, *options).seconds for count in (few, many))
         print(f"{name}: {(many - few) / (long - short):.0f} a second; {many} in {long:.1f} s", flush=True)
 
 
 def memory() -> None:
     for count in (1000, 10_000):
-        print(f"{count} frames: {generate(count)[1]:.0f} MB", flush=True)
+        print(f"{count} frames: {generate(count).peaks_mb[-1]:.0f} MB in all its processes", flush=True)
 
 
 def renderers() -> None:

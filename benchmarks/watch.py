@@ -21,7 +21,8 @@ from passerby.detector import Detector
 from passerby.scenes import Footage, read_table
 from passerby.scenes.geometry.areas import inside
 from passerby.workflows.live.camera import feet_in_frame
-from trained import PASSERBY, SCENES, add_models_option, model_of
+from processes import PASSERBY
+from trained import SCENES, add_models_option, model_of
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/scenes"))
 from rtsp_server import RtspServer

@@ -11,6 +11,9 @@ _END = object()
 
 def ahead(items: Iterable[Item], depth: int = 3) -> Generator[Item, None, None]:
     """Yield the items in order, with at most `depth` made in advance. An error arrives in its turn."""
+    if not depth:
+        yield from items
+        return
     iterator = iter(items)
     pool = ThreadPoolExecutor(1, thread_name_prefix="ahead")
     try:

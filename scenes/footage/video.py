@@ -20,6 +20,7 @@ from .clip import DEFAULT_FPS, Footage, Frame
 
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 _TEXT_CODECS = {"ansi", "bintext", "idf", "xbin"}  # FFmpeg would draw a text file as a terminal
+_MOST_THREADED_PIXELS = 6_000_000  # a second thread holds frames of its own: 50 MB at 4K
 DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
 
 
@@ -123,7 +124,7 @@ class Video(Footage):
             raise InputError(f"{self.path}: {cause}") from None
         with container:
             stream = video_stream(container, self.path)
-            if threaded:
+            if threaded and stream.width * stream.height <= _MOST_THREADED_PIXELS:
                 stream.thread_type, stream.codec_context.thread_count = "AUTO", 2
             try:
                 yield container, stream

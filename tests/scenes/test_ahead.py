@@ -4,12 +4,13 @@ import pytest
 from passerby.scenes.ahead import ahead
 
 
-def test_items_and_then_the_error_come_in_order():
+@pytest.mark.parametrize("depth", [0, 3])
+def test_items_and_then_the_error_come_in_order(depth):
     def failing():
         yield from (1, None, 3)
         raise KeyError
 
-    items = ahead(failing())
+    items = ahead(failing(), depth)
     assert [next(items) for _ in range(3)] == [1, None, 3]
     with pytest.raises(KeyError):
         next(items)

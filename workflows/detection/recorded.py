@@ -18,7 +18,7 @@ from ..outputs import check_outputs
 from .annotate import annotate
 from .formats import STANDARD_OUTPUT, Result, Write, is_live_log, json_lines, writer_for
 
-_PIXELS_AHEAD = 8_000_000  # decoded and waiting
+_PIXELS_AHEAD = 6_500_000  # decoded and waiting; beside decoding a larger frame, detecting takes no time
 MEANINGS = {
     "moved": "the view is not the one that the model was trained for",
     "blind": "the picture is too dark, too bright or covered",
@@ -50,7 +50,7 @@ def detect_footage(
     _check(out, video, [model, source])
     footage = Footage.open(source)
     tally = Tally()
-    depth = min(max(_PIXELS_AHEAD // (footage.size[0] * footage.size[1]), 1), 3)
+    depth = min(_PIXELS_AHEAD // (footage.size[0] * footage.size[1]), 3)
     with ExitStack() as stack:
         detector = Detector.load(model, threads=threads, min_score=min_score)
         write = stack.enter_context(_writing(out))
@@ -67,6 +67,7 @@ def detect_footage(
             tally.people += len(found.scores)
             if progress:
                 progress("Detecting", min(number / footage.count, 1.0))
+            del frame  # before the next is decoded: at 4K each is 25 MB
     for status, count in tally.frames.items():
         if status != "ok":
             warnings.warn(

@@ -1,0 +1,42 @@
+"""What a `passerby` command costs."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+PASSERBY = Path(sys.executable).with_name("passerby")
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cores: float
+    """Busy, on average."""
+    peaks_mb: np.ndarray
+    """The peak so far, at each twentieth of a second, summed over the command's processes."""
+
+
+def cost_of(*arguments: object) -> Cost:
+    """Memory is polled, because the peak that `wait4` reports starts from this process's own."""
+    # An installed package has its byte code.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    before, start, peaks, history = os.times(), time.perf_counter(), {}, []
+    process = subprocess.Popen([PASSERBY, *map(str, arguments)], env=environment, **quiet)
+    while process.poll() is None:
+        with suppress(OSError, IndexError):  # one has just ended
+            tasks = Path(f"/proc/{process.pid}/task").glob("*/children")
+            for pid in (process.pid, *(pid for task in tasks for pid in task.read_text().split())):
+                peaks[pid] = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
+            history.append(sum(peaks.values()) * 1024 / 1e6)
+        time.sleep(0.05)
+    if process.returncode:
+        sys.exit(f"failed: passerby {' '.join(map(str, arguments))}")
+    seconds, after = time.perf_counter() - start, os.times()
+    busy_s = after.children_user + after.children_system - before.children_user - before.children_system
+    return Cost(seconds, busy_s / seconds, np.array(history))
