@@ -14,7 +14,7 @@ from ..scenes.footage.plate import plate_behind
 
 _MARGIN = np.array([-0.22, -0.08, 0.22, 0.1])  # round a person's box, in its width and height
 _FEWEST_VIEWS = 2  # frames that must show a pixel free of people
-_BUSY = 0.45  # a pixel that differs from the plate in more of the frames may have a person in the plate
+_BUSY = 0.45  # a pixel that differs from the plate in more of its free views may have a person in the plate
 _WALK_RADIUS_M, _WALK_JOIN_M = 0.5, 3.0
 _FEWEST_FEET = 8
 _NEVER_LEFT = "people who never left were painted out"
@@ -76,8 +76,10 @@ class Clearing:
         # Seldom seen, a place has more likely been missed by the detector than left by its people.
         unseen = (views < min(max(_FEWEST_VIEWS, len(frames) // 6), len(frames))).view(np.uint8)
         plate = paint_out(plate, unseen)
-        often = np.asarray(np.mean([_changes(frame, plate, 24)[0] for frame in frames], axis=0))
-        busy = cv2.resize(often, (width, height)) > _BUSY
+        changed = np.zeros((height, width), np.uint8)
+        for frame, boxed in zip(frames, hidden, strict=True):
+            changed += cv2.resize(_changes(frame, plate, 24)[0], (width, height)) > boxed
+        busy = (changed > _BUSY * views) > unseen
         doubts = _regions(unseen, _NEVER_LEFT) + _regions(
             busy.view(np.uint8), "people cover this place too often for it to be seen empty"
         )

@@ -13,7 +13,7 @@ from passerby.workflows.dataset.search import Search
 from typer.testing import CliRunner
 
 CAMERA = Camera.from_pose((320, 240), 5, 25, 45)
-MAGENTA = (200, 0, 200)
+MAGENTA, BIN = (200, 0, 200), (10, 10, 30, 60)
 
 
 @pytest.fixture(scope="module")
@@ -32,10 +32,10 @@ class MagentaSearch:
 
     def standing_still(self, plate):
         x, y, w, h, _ = cv2.connectedComponentsWithStats(cv2.inRange(plate, MAGENTA, MAGENTA))[2][1:].T
-        return np.column_stack([x, y, x + w, y + h])
+        return np.column_stack([x, y, x + w, y + h]), np.array([BIN])
 
     def people(self, image):
-        boxes = self.standing_still(image)
+        boxes, _ = self.standing_still(image)
         boxes = boxes[boxes[:, 1] > 100]
         return boxes, np.column_stack([boxes[:, ::2].mean(axis=1), boxes[:, 3]])
 
@@ -47,6 +47,7 @@ def test_real_people_are_removed_and_rendered_ones_stand_where_they_walked(scene
     for backdrop in backdrops:
         assert np.abs(backdrop.image.astype(int) - 140).max() <= 3
         assert any("never left" in doubt.why for doubt in backdrop.doubts)
+        assert ("something that never moves looks like a person", BIN) in backdrop.doubts
         ground = backdrop.composer.places().ground
         assert np.abs(ground[:, 1] - CAMERA.ground([160, 200])[1]).max() < 0.6
 
@@ -120,5 +121,5 @@ def test_a_trained_model_empties_the_plaza_and_one_of_another_view_is_refused(
 def test_someone_who_is_part_of_the_plate_is_found(plaza_clip, model_path):
     feet = np.array([[240.0, 250]])
     frame = plaza_clip.composer.compose(plaza_clip.background, np.random.default_rng(0), 1, feet)
-    found = Search(Detector.load(model_path)).standing_still(frame.image)
+    found, _ = Search(Detector.load(model_path)).standing_still(frame.image)
     assert overlaps(found, frame.boxes).max() > 0.5

@@ -93,7 +93,7 @@ class BackdropMaker:
     def _bytes(self) -> int:
         return 3 * self.camera.width * self.camera.height
 
-    def _everywhere(self, why: str) -> tuple[Doubt]:
+    def _everywhere(self, why: str) -> tuple[Doubt, ...]:
         return (Doubt(why, (0, 0, *self.camera.size)),)
 
     def _composer(self, ambience: Ambience, walkable: np.ndarray | None = None) -> Composer:
@@ -115,12 +115,14 @@ class BackdropMaker:
         people, feet = zip(*(search.people(frame) if search else _NOBODY for frame in frames), strict=True)
         clearing = Clearing.of(frames, people)
         if search:
-            clearing = clearing.without(search.standing_still(clearing.plate))
+            still, suspects = search.standing_still(clearing.plate)
+            clearing = clearing.without(still)
+            doubts = _doubts("something that never moves looks like a person", suspects)
+        else:
+            doubts = self._everywhere("the footage was not searched for people who stand still")
         light = measure_light(camera, frames, clearing.plate, people, feet)
         composer = self._composer(replace(Ambience.measure(frames, clearing.plate), light=light))
-        doubts = clearing.doubts
-        if search is None:
-            doubts += self._everywhere("the footage was not searched for people who stand still")
+        doubts += clearing.doubts
         if end / clip.fps < _SHORTEST_CLIP_S:
             doubts += self._everywhere("the footage is too short for everyone to move on")
 
@@ -130,16 +132,17 @@ class BackdropMaker:
             image = clearing.emptied(slot)
             left, _ = search.people(image) if search else _NOBODY
             image = paint_out(image, box_mask(left, camera.size))
-            own = tuple(
-                Doubt("something like a person was painted out", tuple(map(round, box)))
-                for box in left.tolist()
-            )
+            own = _doubts("something like a person was painted out", left)
             pair = sorted({slot, (slot + count // 2) % count}) if self.settings.negative_count else []
             originals = {int(indices[each]) + 1: original(each) for each in pair}
             backdrops.append(
                 Backdrop(image, composer, clip.path.name, int(indices[slot]) + 1, doubts + own, originals)
             )
         return backdrops, np.concatenate(feet) if search else _movers_feet(camera, frames)
+
+
+def _doubts(why: str, boxes: np.ndarray) -> tuple[Doubt, ...]:
+    return tuple(Doubt(why, tuple(map(round, box))) for box in boxes.tolist())
 
 
 def _movers_feet(camera: Camera, frames: np.ndarray) -> np.ndarray:

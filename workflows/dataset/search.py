@@ -43,13 +43,14 @@ class Search:
         camera = detector.camera.resized((image.shape[1], image.shape[0]))
         return found.boxes, camera.project(np.column_stack([sure, np.zeros(len(sure))]))
 
-    def standing_still(self, plate: np.ndarray) -> np.ndarray:
-        """The boxes of people who are part of the plate.
+    def standing_still(self, plate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The boxes of people who are part of the plate, and of things in it that may be people.
 
         A detector heeds what differs from its own plate. So it gets one from which all that is as narrow as
         a person has been wiped, and has only their shape to tell them from posts and bins.
         """
         model = self.detector.model
         wiped = cv2.medianBlur(scaled(plate, model.working_size), min(min(model.working_size) // 11, 254) | 1)
-        least = model.threshold + _SURE * (1 - model.threshold)
-        return Detector(replace(model, plates=wiped[None]), min_score=least).detect(plate).boxes
+        found = Detector(replace(model, plates=wiped[None])).detect(plate)
+        sure = found.scores >= model.threshold + _SURE * (1 - model.threshold)
+        return found.boxes[sure], found.boxes[~sure]
