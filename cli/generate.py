@@ -46,7 +46,8 @@ def generate(
         Path | None, typer.Option(metavar="DIR", help="Pictures to cut clothes from.")
     ] = None,
     motion: Annotated[
-        list[Path] | None, typer.Option(metavar="BVH", help="A file or folder of poses; may be repeated.")
+        list[Path] | None,
+        typer.Option(metavar="BVH", help="Captured motion, a file or folder; may be repeated."),
     ] = None,
     look: Annotated[str, typer.Option(metavar="clothed|silhouette", help="Of the people.")] = "clothed",
     model: Annotated[

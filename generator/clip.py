@@ -85,21 +85,32 @@ class Clip:
             if not present:
                 yield self.composer.compose(background, rng, 0)
                 continue
-            people, gaits, treatments = zip(*cast.values(), strict=True)
+            people, gaits, treatments, strides = zip(*cast.values(), strict=True)
             tones = np.concatenate([each.tones for each in treatments])
             treatment = Treatment(light, tones, np.concatenate([each.blur_px for each in treatments]), 0.35)
-            crowd = _crowd(People.join(people), Gaits.join(gaits), present, time_s)
+            crowd = self._crowd(People.join(people), Gaits.join(gaits), np.array(strides), present, time_s)
             frame = self.composer.draw(background, crowd, rng, treatment)
             yield replace(frame, identities=np.array(list(cast)))
 
-    def _actor(self, track: Track) -> tuple[People, Gaits, Treatment]:
-        rng = np.random.default_rng([self.seed, 5, track.identity])
-        person, gait = self.composer.population.individuals(np.array([track.pace]), rng)
-        return (
-            person,
-            gait,
-            self.composer.treatment(self.background, track.rows[None, len(track.rows) // 2, :2], rng),
+    def _actor(self, track: Track) -> tuple[People, Gaits, Treatment, int]:
+        """Who walks a track, and how; the last is the number of their captured stride, or -1."""
+        rng, population = np.random.default_rng([self.seed, 5, track.identity]), self.composer.population
+        person, gait = population.individuals(np.array([track.pace]), rng)
+        treatment = self.composer.treatment(self.background, track.rows[None, len(track.rows) // 2, :2], rng)
+        stride = population.strides.choose(gait.running[0], rng) if population.strides else -1
+        return person, gait, treatment, stride
+
+    def _crowd(
+        self, people: People, gaits: Gaits, strides: np.ndarray, tracks: list[Track], time_s: float
+    ) -> Crowd:
+        x, y, heading, walked, share = np.array([track.at(time_s) for track in tracks], float).T
+        start, share = 0.37 * np.array([track.identity for track in tracks]), share.clip(0, 1)
+        pose, lift = gaits.slowed(share * (strides < 0)).pose(
+            walked / gaits.cycle_m(people.heights_m) + start
         )
+        if captured := self.composer.population.strides:
+            pose = captured.pose(strides, walked / people.heights_m + start, share, pose)
+        return Crowd(people, pose, np.column_stack([x, y]), heading % 360, lift * (strides < 0))
 
     def _noisy(self, rng: np.random.Generator) -> np.ndarray:
         """The background with fresh sensor noise, lest only people flicker."""
@@ -107,10 +118,3 @@ class Clip:
         grain = self.composer.ambience.grain(rng).round().astype(np.int8)
         tiled = np.tile(grain, (height // len(grain) + 1, width // len(grain) + 1, 1))[:height, :width]
         return cv2.add(self.background, tiled, dtype=cv2.CV_8U)
-
-
-def _crowd(people: People, gaits: Gaits, tracks: list[Track], time_s: float) -> Crowd:
-    x, y, heading, walked, share = np.array([track.at(time_s) for track in tracks], float).T
-    phase = walked / gaits.cycle_m(people.heights_m) + 0.37 * np.array([track.identity for track in tracks])
-    pose, lift = gaits.slowed(share.clip(0, 1)).pose(phase)
-    return Crowd(people, pose, np.column_stack([x, y]), heading % 360, lift)

@@ -105,7 +105,8 @@ class Composer:
     def fingerprint(self) -> bytes:
         """Differs between composers that draw differently."""
         digest = hashlib.sha256(repr((self.camera.to_dict(), self.ambience, self.population)).encode())
-        for array in (self._walkable, self._patterns, self.population.motions, *self._polygons):
+        strides = self.population.strides and self.population.strides.poses
+        for array in (self._walkable, self._patterns, self.population.motions, strides, *self._polygons):
             digest.update(b"" if array is None else np.asarray(array).tobytes())
         return digest.digest()
 

@@ -12,6 +12,7 @@ from ..scenes.kernels import kernel
 from .body.gait import Gaits
 from .body.people import Crowd, People
 from .body.skeleton import PARTS, joint_positions
+from .body.strides import Strides
 
 MAX_PEOPLE = 1000  # in one frame
 SMALLEST_PX = 20
@@ -34,6 +35,7 @@ class Population:
     crowds: float = 0.07  # five to ten people
     textures: tuple[np.ndarray, ...] = field(default=(), repr=False)  # BGR pictures to cut clothes from
     motions: np.ndarray | None = field(default=None, repr=False)  # poses (k, 19, 3, 3) in place of the gait
+    strides: Strides | None = field(default=None, repr=False)  # the same for a clip
 
     def __post_init__(self) -> None:
         if self.look not in ("clothed", "silhouette"):

@@ -4,7 +4,7 @@ Only the directions of bones are carried over, so a skeleton's rest pose, units 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from ...scenes import InputError
 from .bvh import Capture, read_bvh
 from .skeleton import JOINTS, PARENTS, PART, PARTS, turn
+from .strides import Strides
 
 _ENDS = {"hand": "hand|wrist", "foot": "foot|ankle"}
 _LIMBS = {"hand": ("upper_arm", "forearm", "hand"), "foot": ("thigh", "shank", "foot")}
@@ -20,13 +21,25 @@ _POSES_A_FILE = 400
 
 def read_motions(paths: Sequence[str | Path]) -> np.ndarray:
     """Poses for `Population.motions`, from BVH files and folders of them."""
-    poses = []
+    return np.concatenate([each[:: -(-len(each) // _POSES_A_FILE)].copy() for each in _read_all(paths)])
+
+
+def read_strides(paths: Sequence[str | Path]) -> Strides:
+    """The same files' strides, for `Population.strides`."""
+    strides = Strides.join([Strides.cut(each) for each in _read_all(paths)])
+    if not len(strides.lengths):
+        raise InputError(
+            f"{', '.join(map(str, paths))}: nobody takes two whole steps, as people in a clip must"
+        )
+    return strides
+
+
+def _read_all(paths: Sequence[str | Path]) -> Iterator[np.ndarray]:
     for path in map(Path, paths):
         found = (file for file in path.glob("[!.]*") if file.suffix.lower() == ".bvh")
         if not (files := sorted(found) if path.is_dir() else [path]):
             raise InputError(f"{path}: holds no .bvh files")
-        poses += [each[:: -(-len(each) // _POSES_A_FILE)].copy() for each in map(read_poses, files)]
-    return np.concatenate(poses)
+        yield from map(read_poses, files)
 
 
 def read_poses(path: str | Path) -> np.ndarray:

@@ -37,8 +37,6 @@ class DatasetSettings(BaseModel):
     def _consistent(self) -> Self:
         if not 0 <= self.per_frame[0] <= self.per_frame[1] <= MAX_PEOPLE:
             raise ValueError(f"the people in a frame must number from 0 to {MAX_PEOPLE}, the fewest first")
-        if self.motions and self.format == "mot":
-            raise ValueError("captured motion poses single frames; a mot clip walks with the built-in gait")
         if self.format == "mot" and self.count / self.fps > 86_400:
             raise ValueError("a mot clip is limited to 24 hours")
         if self.negatives is not None and self.format != "crops":

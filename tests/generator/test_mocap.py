@@ -1,10 +1,12 @@
 import numpy as np
 import pybvh
 import pytest
-from passerby.generator import KEYPOINTS, Composer, Population
+from passerby.generator import KEYPOINTS, Clip, Composer, Population
 from passerby.generator.body.bvh import read_bvh
-from passerby.generator.body.retarget import read_motions, read_poses
+from passerby.generator.body.gait import Gaits
+from passerby.generator.body.retarget import read_motions, read_poses, read_strides
 from passerby.generator.body.skeleton import PART
+from passerby.generator.body.strides import Strides
 from passerby.scenes import InputError
 
 
@@ -100,3 +102,31 @@ def test_a_population_takes_its_poses_from_the_files(tmp_path, camera):
     assert np.allclose(crowd.pose[:, PART["right_forearm"]] @ [0, 0, -1], [0, -1, 0], atol=0.05)
     apart = np.linalg.norm(crowd.ground[:, None] - crowd.ground, axis=-1)
     assert np.sort(apart)[:, 1].min() > 1.5  # arms outstretched
+
+
+def test_a_stride_cut_from_a_walk_repeats_that_walk():
+    walk, _ = Gaits.natural(200).pose(np.arange(200) / 80)
+    strides = Strides.cut(walk)
+    assert strides.running.tolist() == [False]
+    assert strides.lengths == pytest.approx(Gaits.natural(1).cycle_m(1.0), rel=0.15)
+    gone = strides.lengths[0] * np.arange(160) / 80
+    again = strides.pose(np.zeros(160, int), gone, np.ones(160), walk[:160])
+    assert min(np.abs(again - np.roll(walk[:160], -shift, 0)).max() for shift in range(80)) < 0.06
+    assert strides.pose(np.array([0, -1]), gone[:2], np.array([0, 1]), walk[:2]) == pytest.approx(walk[:2])
+
+
+def test_people_in_a_clip_walk_as_captured(shared, camera, grey):
+    files = [shared / "mocap" / name for name in ("bandai_walk_normal_001.bvh", "09_01.bvh")]
+    assert [read_strides([file]).running.all() for file in files] == [False, True]
+    populations = Population(standing=0), Population(standing=0, strides=read_strides(files))
+    own, captured = (
+        next(iter(Clip.plan(Composer(camera, population=each), grey, 1))) for each in populations
+    )
+    assert len(own.ground) > 2 and np.array_equal(own.ground, captured.ground)
+    assert (np.abs(own.keypoints - captured.keypoints)[..., :2].max(axis=(1, 2)) > 1).all()
+
+
+def test_motion_without_steps_is_refused_for_a_clip(tmp_path):
+    (tmp_path / "take.bvh").write_text(t_pose())
+    with pytest.raises(InputError, match="two whole steps"):
+        read_strides([tmp_path])

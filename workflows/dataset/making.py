@@ -13,7 +13,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ...generator import Population
-from ...generator.body.retarget import read_motions
+from ...generator.body.retarget import read_motions, read_strides
 from ...generator.export import Dataset, DatasetSettings, check_folder, write_dataset
 from ...generator.pictures import read_textures
 from ...generator.render import open_renderer
@@ -54,12 +54,7 @@ def open_dataset(
     """The scene's data set, to iterate over. Nothing is written."""
     report = part_of(progress, 0, 1)
     open_renderer(settings.renderer)
-    population = Population(
-        look=settings.look,
-        count=settings.per_frame,
-        textures=read_textures(settings.textures) if settings.textures else (),
-        motions=read_motions(settings.motions) if settings.motions else None,
-    )
+    population = _population(settings)
     held_from = _holdout_start(scene, settings.holdout) if settings.holdout else None
     camera = scene.camera or estimate_camera(scene.clips)
     maker = BackdropMaker(scene, camera, settings, population)
@@ -83,6 +78,18 @@ def open_dataset(
         )
     report("Removing real people", 0.8)
     return Dataset(settings, tuple(maker.from_footage(search, usable)))
+
+
+def _population(settings: DatasetSettings) -> Population:
+    textures = read_textures(settings.textures) if settings.textures else ()
+    population = Population(look=settings.look, count=settings.per_frame, textures=textures)
+    if not settings.motions:
+        return population
+    if settings.format != "mot":
+        return replace(population, motions=read_motions(settings.motions))
+    strides = read_strides(settings.motions)
+    running = float(strides.running.mean())  # as many run as do in the files
+    return replace(population, strides=strides, running=running, standing=population.standing * (1 - running))
 
 
 def held_out_frames(scene: Scene, count: int) -> Iterator[tuple[str, np.ndarray]]:
