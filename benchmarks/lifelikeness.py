@@ -69,10 +69,8 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     seeds = range(parser.parse_args().seeds)
     backgrounds, real = inria("train/background"), describe(inria("train/people"))
-    negatives, tests = (
-        describe(backgrounds),
-        [describe(inria(f"test/{name}")) for name in ("people", "background")],
-    )
+    negatives = describe(backgrounds)
+    tests = [describe(inria(f"test/{name}")) for name in ("people", "background")]
     labels = np.arange(len(real) + len(negatives)) < len(real)
     drawn = [describe(rendered(backgrounds, len(real), seed)) for seed in seeds]
     print(f"equal error rate on real people, %, mean of {len(seeds)} seeds\n{'':14} real  rendered  gap")

@@ -33,11 +33,9 @@ def height_errors(camera: Camera, labels: Path) -> str:
 def main(folder: Path) -> None:
     print("| scene | calibration | 12 people | no camera | reported | seconds |\n" + "|---" * 6 + "|")
     for scene in sorted(folder.iterdir()):
-        clip, labels, calibration = (
-            Footage.open(scene / "train.mp4"),
-            scene / "labels.txt",
-            scene / "camera.xml",
-        )
+        clip = Footage.open(scene / "train.mp4")
+        labels = scene / "labels.txt"
+        calibration = scene / "camera.xml"
         published = height_errors(read_camera(calibration), labels) if calibration.exists() else ""
         fitted = height_errors(fit_camera(clip.size, *read_people(scene / "people.csv")), labels)
         camera, seconds = timed(estimate_camera, [clip])

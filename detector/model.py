@@ -108,10 +108,8 @@ def _read(archive: zipfile.ZipFile) -> Model:
         rounds, inner = nodes.shape[:2]
         _require(inner & (inner + 1) == 0 and inner < 1 << MAX_DEPTH, "nodes")
         _require(0 <= nodes[..., :2].min() <= nodes[..., :2].max() < window.rows * run, "nodes")
-        leaves, floors = (
-            array(f"{name}_leaves", np.float32, rounds, inner + 1),
-            array(f"{name}_floors", np.float32, rounds),
-        )
+        leaves = array(f"{name}_leaves", np.float32, rounds, inner + 1)
+        floors = array(f"{name}_floors", np.float32, rounds)
         slopes = array(f"{name}_slopes", np.float32, 4, window.rows, run)
         return Stage(Ensemble(nodes, leaves, floors), slopes, array(f"{name}_intercepts", np.float64, 4))
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..scenes import Camera
 from ..scenes.footage import scaled
-from ..scenes.footage.movers import working_size
-from ..scenes.footage.plate import plate_behind
+from ..scenes.footage.movers import motion_size
+from ..scenes.footage.plate import change, exposure, plate_behind
 
 _MARGIN = np.array([-0.22, -0.08, 0.22, 0.1])  # round a person's box, in its width and height
 _FEWEST_VIEWS = 2  # frames that must show a pixel free of people
@@ -35,6 +35,12 @@ def box_mask(boxes: np.ndarray, size: tuple[int, int], zoom: float = 1.0, margin
     for x1, y1, x2, y2 in (padded * zoom).clip(0).astype(int).tolist():
         mask[y1 : y2 + 1, x1 : x2 + 1] = 1
     return mask
+
+
+def plate_without(frames: np.ndarray, people: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Each pixel's median over the frames in which none of that frame's boxes covers it, and their number."""
+    hidden = np.array([box_mask(boxes, (frames.shape[2], frames.shape[1])) for boxes in people])
+    return plate_behind(frames, hidden), len(frames) - hidden.sum(axis=0, dtype=np.uint8)
 
 
 def paint_out(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
@@ -67,18 +73,15 @@ class Clearing:
 
     @classmethod
     def of(cls, frames: np.ndarray, people: Sequence[np.ndarray]) -> "Clearing":
-        """Each pixel of the plate is its median over the frames in which no box covers it. Where there are
-        none, as behind someone who never leaves, it is painted in."""
-        height, width = frames.shape[1:3]
-        hidden = np.array([box_mask(boxes, (width, height)) for boxes in people])
-        plate = plate_behind(frames, hidden)
-        views = len(frames) - hidden.sum(axis=0, dtype=np.uint8)
+        """Where the plate is never seen, as behind someone who never leaves, it is painted in."""
+        size = frames.shape[2], frames.shape[1]
+        plate, views = plate_without(frames, people)
         # Seldom seen, a place has more likely been missed by the detector than left by its people.
         unseen = (views < min(max(_FEWEST_VIEWS, len(frames) // 6), len(frames))).view(np.uint8)
         plate = paint_out(plate, unseen)
-        changed = np.zeros((height, width), np.uint8)
-        for frame, boxed in zip(frames, hidden, strict=True):
-            changed += cv2.resize(_changes(frame, plate, 24)[0], (width, height)) > boxed
+        changed = np.zeros_like(views)
+        for frame, boxes in zip(frames, people, strict=True):
+            changed += cv2.resize(_changes(frame, plate, 24)[0], size) > box_mask(boxes, size)
         busy = (changed > _BUSY * views) > unseen
         doubts = _regions(unseen, _NEVER_LEFT) + _regions(
             busy.view(np.uint8), "people cover this place too often for it to be seen empty"
@@ -106,12 +109,11 @@ class Clearing:
 
 def _changes(frame: np.ndarray, plate: np.ndarray, least: int) -> tuple[np.ndarray, np.ndarray]:
     """A smaller mask of what differs from the plate, and the colour matrix that relights the plate."""
-    size = working_size((frame.shape[1], frame.shape[0]))
+    size = motion_size((frame.shape[1], frame.shape[0]))
     frame, plate = scaled(frame, size), scaled(plate, size)
-    gain = np.diag(np.median((frame[::8, ::8] + 4.0) / (plate[::8, ::8] + 4.0), axis=(0, 1)))
-    change = cv2.blur(np.maximum.reduce(cv2.split(cv2.absdiff(frame, cv2.transform(plate, gain)))), (3, 3))
-    changed = (change > max(least, 3 * float(np.median(change[::4, ::4])))).view(np.uint8)
-    return cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)), gain
+    levels = change(frame, plate, gains := exposure(frame, plate))
+    changed = (levels > max(least, 3 * float(np.median(levels[::4, ::4])))).view(np.uint8)
+    return cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)), np.diag(gains)
 
 
 def _regions(mask: np.ndarray, why: str) -> tuple[Doubt, ...]:

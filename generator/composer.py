@@ -169,15 +169,18 @@ class Composer:
             keypoints[..., :2] = self.camera.project(joints) + 0.5
             keypoints[..., 2] = np.linalg.norm(joints - self.camera.position, axis=-1)
         return ComposedFrame(
-            *(canvas.image, canvas.person, canvas.part, canvas.depth, boxes, visibility),
-            *(
-                crowd.ground,
-                crowd.people.heights_m,
-                crowd.heading_deg,
-                keypoints,
-                extents,
-                np.arange(count) + 1,
-            ),
+            image=canvas.image,
+            person=canvas.person,
+            part=canvas.part,
+            depth=canvas.depth,
+            boxes=boxes,
+            visibility=visibility,
+            ground=crowd.ground,
+            heights_m=crowd.people.heights_m,
+            heading_deg=crowd.heading_deg,
+            keypoints=keypoints,
+            extents=extents,
+            identities=np.arange(count) + 1,
         )
 
     def clutter(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..scenes import PERSON_HEIGHT_M, Camera
+from ..scenes.footage.plate import exposure
 from .backgrounds import box_mask
 from .render.light import Light
 
@@ -34,8 +35,7 @@ def measure_light(
         pixels = np.nan_to_num(camera.project(ground[:, None, None] + fan), nan=-1).round()
         inside = np.asarray(((pixels >= 0) & (pixels < camera.size)).all(axis=-1))
         x, y = np.moveaxis(np.where(inside[..., None], pixels, 0).astype(int), -1, 0)
-        exposure = np.median((frame[::8, ::8, 1] + 4.0) / (plate[::8, ::8, 1] + 4.0))
-        ratio = (frame[y, x, 1] + 4.0) / (plate[y, x, 1] + 4.0) / exposure
+        ratio = (frame[y, x, 1] + 4.0) / (plate[y, x, 1] + 4.0) / exposure(frame, plate)[1]
         darkness.append(np.ma.masked_where(~inside | (mask[y, x] > 0), 1 - ratio))
     seen = np.ma.concatenate(darkness)
     if len(seen) < 2 * _FEWEST_VIEWS:

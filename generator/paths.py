@@ -73,11 +73,9 @@ def _route(camera: Camera, places: Places, rng: np.random.Generator, tries: int 
     Of several, the one is taken that best starts and ends out of sight, where people do not seem to pop up.
     """
     metres = np.arange(-_ROUTE_POINTS, _ROUTE_POINTS + 1) * _STRIDE_M
-    start, bend, wave = (
-        rng.uniform(0, 7, (tries, 1)),
-        rng.normal(0, 0.02, (tries, 1)),
-        rng.uniform(0, 7, (tries, 1)),
-    )
+    start = rng.uniform(0, 7, (tries, 1))
+    bend = rng.normal(0, 0.02, (tries, 1))
+    wave = rng.uniform(0, 7, (tries, 1))
     headings = start + bend * metres + 0.15 * np.sin(metres / 3 + wave)
     points = np.cumsum(np.stack([np.cos(headings), np.sin(headings)], axis=-1) * _STRIDE_M, axis=1)
     points += (

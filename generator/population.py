@@ -101,11 +101,9 @@ class Population:
         members = [(x, y, heading, pace)]
         for member in range(1, size if chance < max(self.in_company, self.crowds) else 1):
             if size > 3:
-                ahead, aside, turned = (
-                    rng.normal(0, 1.1),
-                    rng.normal(0, 1.0),
-                    rng.normal(0, 0.3 if pace else 1.5),
-                )
+                ahead = rng.normal(0, 1.1)
+                aside = rng.normal(0, 1.0)
+                turned = rng.normal(0, 0.3 if pace else 1.5)
             elif pace == 0 and chance < self.in_company / 2:  # talking, face to face
                 ahead, aside = rng.uniform(0.7, 1.0), (member - 1.3) * 0.9
                 turned = math.atan2(-aside, 0.4 - ahead)

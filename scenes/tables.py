@@ -201,9 +201,8 @@ def _header_and_start(lines: list[str], separator: str) -> tuple[tuple[str, ...]
     enough = width if full else _MAX_LINE
     numeric = [any(parse_number(cell) is not None for cell in row) for row in cells]
     best = max(reversed(fitting), key=lambda index: (not numeric[index], min(len(set(cells[index])), enough)))
-    for index in range(
-        best + 1, start
-    ):  # a row may have few numbers, such as that of a frame with nobody in it
+    # A row may have few numbers, such as that of a frame with nobody in it.
+    for index in range(best + 1, start):
         sparse = len(cells[index]) < len(cells[best]) / 2 <= lines[index].count(separator)
         if sparse or numeric[index]:
             return tuple(map(column_name, cells[best])), index

@@ -17,13 +17,11 @@ _MOST_PIXELS = 1600 * 900
 _PEOPLE = 12
 _SOFTWARE = "Passerby"
 _MOST_LINES = 24
-_GRID, _MARK, _WALKABLE, _OCCLUDER, _ZONE = (
-    (255, 255, 255),
-    (0, 230, 255),
-    (107, 255, 43),
-    (77, 77, 255),
-    (255, 190, 60),
-)
+_GRID = (255, 255, 255)
+_MARK = (0, 230, 255)
+_WALKABLE = (107, 255, 43)
+_OCCLUDER = (77, 77, 255)
+_ZONE = (255, 190, 60)
 
 
 def check_ending(out: Path, ending: str) -> None:

@@ -76,9 +76,8 @@ def train_to_file(
 def describe_training(report: Report, run: TrainingRun, scene: Scene) -> None:
     """Add the facts of a training, its preview, samples and curve. No path or address is among them."""
     detector = run.detector
-    frames, seconds = (
-        sum(each) for each in zip(*((c.count, c.count / c.fps) for c in scene.clips), strict=True)
-    )
+    frames = sum(clip.count for clip in scene.clips)
+    seconds = sum(clip.count / clip.fps for clip in scene.clips)
     settings = ", ".join(f"{name} = {value}" for name, value in detector.settings if value is not None)
     facts = [
         ("Footage", f"{frames:,} frames of {scene.size[0]}x{scene.size[1]}, {seconds:.0f} s, unlabelled"),

@@ -152,12 +152,10 @@ def _protect(protected_s: np.ndarray, people: np.ndarray, elapsed_s: float) -> N
     for i in range(len(people)):
         x1, y1, x2, y2 = people[i, 0], people[i, 1], people[i, 2], people[i, 3]
         margin = min(x2 - x1, y2 - y1) / 4
-        for y in range(
-            max(int(y1 - margin) >> _MAP_LEVEL, 0), min((int(y2 + margin) >> _MAP_LEVEL) + 1, rows)
-        ):
-            for x in range(
-                max(int(x1 - margin) >> _MAP_LEVEL, 0), min((int(x2 + margin) >> _MAP_LEVEL) + 1, columns)
-            ):
+        left, right = int(x1 - margin) >> _MAP_LEVEL, int(x2 + margin) >> _MAP_LEVEL
+        top, bottom = int(y1 - margin) >> _MAP_LEVEL, int(y2 + margin) >> _MAP_LEVEL
+        for y in range(max(top, 0), min(bottom + 1, rows)):
+            for x in range(max(left, 0), min(right + 1, columns)):
                 protected_s[y, x] = _PROTECTED_S
 
 

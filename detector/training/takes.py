@@ -6,9 +6,8 @@ import cv2
 import numpy as np
 
 from ...generator import Ambience
-from ...generator.backgrounds import box_mask
+from ...generator.backgrounds import plate_without
 from ...scenes import Footage, InputError, background_plate
-from ...scenes.footage.plate import plate_behind
 from ..features import Pyramid, pyramid_of
 from ..following.background import distance, noise_floor
 from ..following.light import fit_colours
@@ -47,10 +46,9 @@ class Take:
 
     def without(self, people: list[np.ndarray]) -> "Take":
         """With a plate from the frames in which none of the boxes `people`, one array a frame, hid it."""
-        hidden = np.array([box_mask(boxes, (self.plate.shape[1], self.plate.shape[0])) for boxes in people])
-        views = len(hidden) - hidden.sum(axis=0, dtype=np.uint8)
-        seen = (views >= max(len(hidden) // 25, 2))[..., None]
-        return replace(self, plate=np.where(seen, plate_behind(self.frames, hidden), self.plate))
+        plate, views = plate_without(self.frames, people)
+        seen = (views >= max(len(people) // 25, 2))[..., None]
+        return replace(self, plate=np.where(seen, plate, self.plate))
 
 
 def read_takes(clips: tuple[Footage, ...], size: tuple[int, int], crew: Crew) -> tuple[list[Take], list[str]]:

@@ -60,8 +60,7 @@ def write_gltf(crowd: Crowd, path: str | Path) -> None:
         mesh.vertices = mesh.vertices @ _Y_UP.T
         visual = mesh.visual
         assert isinstance(visual, ColorVisuals)
-        visual.vertex_colors = (
-            (255 * (visual.vertex_colors / 255) ** 2.2).round().astype(np.uint8)
-        )  # glTF's are linear
+        # glTF's colours are linear.
+        visual.vertex_colors = (255 * (visual.vertex_colors / 255) ** 2.2).round().astype(np.uint8)
     with replacing(path) as draft:
         draft.write_bytes(export_glb(trimesh.Scene({**meshes}), include_normals=True))

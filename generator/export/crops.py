@@ -112,10 +112,8 @@ def _own_parts(
     step_x, step_y = to_frame[0, 0], to_frame[1, 0]
     for v in range(parts.shape[0]):
         # One too large, so that truncating rounds; what is still negative wraps, and fails the same test.
-        start_x, start_y = (
-            to_frame[0, 1] * v + to_frame[0, 2] + 1.5,
-            to_frame[1, 1] * v + to_frame[1, 2] + 1.5,
-        )
+        start_x = to_frame[0, 1] * v + to_frame[0, 2] + 1.5
+        start_y = to_frame[1, 1] * v + to_frame[1, 2] + 1.5
         for u in range(parts.shape[1]):
             x, y = np.uint32(int(start_x + step_x * u) - 1), np.uint32(int(start_y + step_y * u) - 1)
             if y < person.shape[0] and x < person.shape[1] and person[y, x] == index and part[y, x] != HELD:

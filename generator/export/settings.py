@@ -3,18 +3,16 @@
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
-from ...scenes import InputError
+from ...scenes.schema import Settings
 from ..population import MAX_PEOPLE
 
 MAX_COUNT = 1_000_000
 
 
-class DatasetSettings(BaseModel):
+class DatasetSettings(Settings):
     """docs/generating.md explains each. Make one with `of` to get an `InputError` for a bad value."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     count: int = Field(ge=1, le=MAX_COUNT)
     format: Literal["coco", "yolo", "crops", "mot"] = "coco"
@@ -49,12 +47,7 @@ class DatasetSettings(BaseModel):
 
     @classmethod
     def of(cls, **values: Any) -> Self:
-        try:
-            return cls(**values)
-        except ValidationError as error:
-            first = error.errors()[0]
-            name = "".join(f"{part}: " for part in first["loc"][:1])
-            raise InputError(name + first["msg"].removeprefix("Value error, ")) from None
+        return cls.checked(values)
 
     @property
     def negative_count(self) -> int:

@@ -36,10 +36,8 @@ def render(shot: Shot, paint: Callable[[int], Paint]) -> Iterator[Sprite]:
             samples,
             corners,
         )
-        entries, planes = (
-            np.full(shape, _EMPTY, np.int32),
-            np.empty((2 * SIDES * len(corners), 9), np.float32),
-        )
+        entries = np.full(shape, _EMPTY, np.int32)
+        planes = np.empty((2 * SIDES * len(corners), 9), np.float32)
         _rasterise(corners, joined[span], entries, planes)
         depth, part = np.empty(shape, np.float32), np.empty(shape, np.int8)
         surface = np.empty((*shape, 3), np.float32)

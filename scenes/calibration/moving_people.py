@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..footage import Footage, scaled
-from ..footage.movers import MOVER, camera_moves, find_movers, working_size
+from ..footage.movers import MOVER, camera_moves, find_movers, motion_size
 from ..geometry.areas import rescaled
 from ..geometry.camera import PERSON_HEIGHT_M, Camera
 from ..geometry.fitting import fit_camera
@@ -38,7 +38,7 @@ def sight_people(
     clips: Sequence[Footage], lens: Lens | None = None, frames: Sequence[np.ndarray] = ()
 ) -> People:
     """The heads and feet, at the first clip's size, of people who were seen whole and alone."""
-    size = working_size(clips[0].size)
+    size = motion_size(clips[0].size)
     movers, places, support = np.empty(0, MOVER), 0, 0.0
     heads = feet = np.empty((0, 2))
     for found in _movers_by_pass(clips, size, frames):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from .plate import background_plate
+from .plate import background_plate, change, exposure
 
-_WORKING_PIXELS = 640 * 400
+_MOTION_PIXELS = 640 * 400
 _LEAST_CHANGE = 18  # levels of 255
 _SHORTEST_PX = 14
 _SLENDERNESS = (1.5, 9.0)  # length over mean breadth, from a person below the camera to one in profile
@@ -16,9 +16,9 @@ _SLENDERNESS = (1.5, 9.0)  # length over mean breadth, from a person below the c
 MOVER = np.dtype([("tips", float, (2, 2)), ("breadth", float), ("frame", np.int64)])
 
 
-def working_size(size: tuple[int, int]) -> tuple[int, int]:
+def motion_size(size: tuple[int, int]) -> tuple[int, int]:
     """The frame size at which movers are looked for."""
-    step = max(round((size[0] * size[1] / _WORKING_PIXELS) ** 0.5), 1)  # whole steps scale much faster
+    step = max(round((size[0] * size[1] / _MOTION_PIXELS) ** 0.5), 1)  # whole steps scale much faster
     return max(size[0] // step, 1), max(size[1] // step, 1)
 
 
@@ -26,12 +26,12 @@ def find_movers(frames: np.ndarray) -> np.ndarray:
     """The `MOVER`s in (n, h, w, 3) frames of a still camera: shapes that could each be one whole person."""
     plate, found = background_plate(frames), []
     for index, frame in enumerate(frames):
-        change = _change(frame, plate)
-        least = max(_LEAST_CHANGE, 4 * float(np.median(change[::4, ::4])))
+        levels = change(frame, plate, exposure(frame, plate))
+        least = max(_LEAST_CHANGE, 4 * float(np.median(levels[::4, ::4])))
         # The lower level keeps faint clothes, and the higher one parts people from their shadows.
         for level in (least, 2.2 * least):
             mask = cv2.morphologyEx(
-                (change > level).view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)
+                (levels > level).view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)
             )
             found += [(tips, breadth, index) for tips, breadth in _slender_shapes(mask)]
     return np.array(found, MOVER)
@@ -63,12 +63,6 @@ def camera_moves(frames: np.ndarray) -> bool:
 def _edges(frame: np.ndarray) -> np.ndarray:
     grey = cv2.pyrDown(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)).astype(np.float32)
     return cv2.GaussianBlur(grey, (0, 0), 1) - cv2.GaussianBlur(grey, (0, 0), 3)
-
-
-def _change(frame: np.ndarray, plate: np.ndarray) -> np.ndarray:
-    exposure = float(np.median((frame[::8, ::8] + 4.0) / (plate[::8, ::8] + 4.0)))
-    blue, green, red = cv2.split(cv2.absdiff(frame, cv2.convertScaleAbs(plate, alpha=exposure)))
-    return cv2.blur(cv2.max(cv2.max(blue, green), red), (3, 3))
 
 
 def _slender_shapes(mask: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:

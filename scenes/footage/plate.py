@@ -1,5 +1,6 @@
 """The scene without the people who pass through it."""
 
+import cv2
 import numpy as np
 
 _BLOCK_BYTES = 1 << 20  # of all frames together, so that a block stays in the processor's cache
@@ -22,6 +23,17 @@ def background_plate(frames: np.ndarray) -> np.ndarray:
             below = (block < (median | bit)).view(np.uint8).sum(axis=0, dtype=counter)
             median |= (below <= count // 2).view(np.uint8) * np.uint8(bit)
     return plate.reshape(frames.shape[1:])
+
+
+def exposure(frame: np.ndarray, plate: np.ndarray) -> np.ndarray:
+    """The gain of each colour that gives the plate the frame's light."""
+    return np.median((frame[::8, ::8] + 4.0) / (plate[::8, ::8] + 4.0), axis=(0, 1))
+
+
+def change(frame: np.ndarray, plate: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """(h, w) uint8: the levels by which the frame differs from the plate times `gains`, a little smoothed."""
+    blue, green, red = cv2.split(cv2.absdiff(frame, cv2.transform(plate, np.diag(gains))))
+    return cv2.blur(cv2.max(cv2.max(blue, green), red), (3, 3))
 
 
 def plate_behind(frames: np.ndarray, hidden: np.ndarray) -> np.ndarray:

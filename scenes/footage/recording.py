@@ -13,7 +13,7 @@ from ..files import replacing
 from ..progress import Progress
 from ..video_writer import VideoWriter
 from .clip import scaled
-from .movers import find_movers, working_size
+from .movers import find_movers, motion_size
 from .stream import LiveFrame, Stream
 
 SHORTEST_S, LONGEST_S = 30.0, 600.0
@@ -76,7 +76,7 @@ class _Tally:
     """Counts sightings of people, in two frames a second."""
 
     def __init__(self, size: tuple[int, int]) -> None:
-        self._size, self._frames, self._due_s, self._sightings = working_size(size), [], 0.0, 0
+        self._size, self._frames, self._due_s, self._sightings = motion_size(size), [], 0.0, 0
 
     @property
     def share(self) -> float:

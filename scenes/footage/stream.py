@@ -172,9 +172,8 @@ class Stream:
                 if self._closing.is_set():
                     return
                 for picture in decode_packet(stream, packet):
-                    if (
-                        is_recording and picture.pts is not None
-                    ):  # a file on a server is played at its own pace
+                    # A file on a server is played at its own pace.
+                    if is_recording and picture.pts is not None:
                         zero_s = time.monotonic() - picture.time if zero_s is None else zero_s
                         self._closing.wait(min(zero_s + picture.time - time.monotonic(), self._timeout_s))
                     shown_s = time.monotonic()

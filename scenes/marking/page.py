@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from ..footage import Footage, scaled, size_within
-from ..footage.movers import find_movers, mover_lengths, working_size
+from ..footage.movers import find_movers, motion_size, mover_lengths
 from ..geometry.fitting import MIN_PEOPLE
 from ..scene import Scene
 from ..scene_file import toml_text
@@ -49,7 +49,7 @@ def _busy_frames(scene: Scene) -> list[np.ndarray]:
 
 def _busiest(clip: Footage, size: tuple[int, int], count: int) -> np.ndarray:
     frames = clip.read(clip.spread(_LOOKED_AT), size)
-    movers = find_movers(np.stack([scaled(frame, working_size(size)) for frame in frames]))
+    movers = find_movers(np.stack([scaled(frame, motion_size(size)) for frame in frames]))
     crowd = np.bincount(movers["frame"], mover_lengths(movers), len(frames))
     stretches = np.array_split(np.arange(len(frames)), min(count, len(frames)))
     return frames[[stretch[crowd[stretch].argmax()] for stretch in stretches]]

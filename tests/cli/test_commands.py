@@ -9,11 +9,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib.util import find_spec
+from urllib.parse import quote
 
 import numpy as np
 import pytest
 from passerby.cli import main
 from passerby.detector import Detector
+from passerby.scenes import Footage
 
 COMMAND = [sys.executable, "-m", "passerby.cli"]
 QUICK = {"effort": 0.02}
@@ -126,6 +128,19 @@ def test_live_detection_prints_each_frame_and_ends_well_on_sigterm(model_path, p
         messages = process.stderr.read()
     assert process.returncode == 0 and "frames," in messages and "s3cret" not in messages
     assert any(record["count"] for record in records)
+
+
+def test_training_from_a_stream_keeps_no_password(passerby, plaza_clip, rtsp, tmp_path, capfd):
+    address = rtsp.publish("gate", [each.image for each in plaza_clip.frames(range(20))], 10, private=True)
+    address = address.replace("//", f"//viewer:{quote(rtsp.password, '')}@")
+    camera = "[camera]\nheight = 6.2\ntilt = 21\nfov = 40\n"
+    (tmp_path / "gate.toml").write_text(f'stream = "{address}"\n{camera}[training]\neffort = 0.02\n')
+    assert passerby("train", "gate.toml", "--sample-seconds", 1.5, "--out", "gate.npz") == 0
+    assert Footage.open("gate-sample.mp4").count >= 5
+    assert Detector.load("gate.npz").detect(plaza_clip.background).status == "ok"
+    with np.load("gate.npz") as model:
+        told = model["description"].tobytes().decode().replace("\0", "") + "".join(capfd.readouterr())
+    assert "camera" in told and "s3cret" not in told + (tmp_path / "gate.report.html").read_text()
 
 
 def test_a_cluster_writes_the_same_bytes_though_a_worker_is_killed(passerby, plaza, require, tmp_path):

@@ -33,10 +33,8 @@ def test_rotation_agrees_with_scipy():
 @pytest.mark.parametrize("height_m", [1.2, 1.9])
 def test_the_body_has_human_proportions(bare, height_m):
     mesh, keypoints = bare([[0, 0]], height_m=height_m, pose=AT_REST).skin()
-    points, z = (
-        mesh.vertices.reshape(-1, 3) / height_m,
-        dict(zip(KEYPOINTS, keypoints[0, :, 2] / height_m, strict=True)),
-    )
+    points = mesh.vertices.reshape(-1, 3) / height_m
+    z = dict(zip(KEYPOINTS, keypoints[0, :, 2] / height_m, strict=True))
     assert points[:, 2].max() == pytest.approx(1, abs=0.002)
     assert np.ptp(points[:, 1]) == pytest.approx(0.259, abs=0.01)
     for name, expected in {

@@ -28,10 +28,8 @@ def test_the_z_buffer_matches_a_naive_twin(camera, bare):
     (sprite,) = open_renderer("numba")(shot, lambda _: paint)
 
     triangles = mesh.triangles(0)
-    pixels, away = (
-        camera.project(triangles.vertices),
-        np.linalg.norm(triangles.vertices - camera.position, axis=1),
-    )
+    pixels = camera.project(triangles.vertices)
+    away = np.linalg.norm(triangles.vertices - camera.position, axis=1)
     rows, columns = np.indices(sprite.depth.shape)
     points = np.stack([columns + sprite.corner[0], rows + sprite.corner[1], 1 + 0 * rows], axis=-1)
     depth, part = np.full(rows.shape, np.inf), np.full(rows.shape, -1)
@@ -54,10 +52,8 @@ def test_dyeing_matches_a_naive_twin(bare):
     surface = rng.uniform(0, (len(paint.levels) - 1, 1, 1.3), (1, 200, 3)).astype(np.float32)
     for (along, turn, light), colour in zip(surface[0], paint.at(surface)[0], strict=True):
         slot = paint.slots[int(along * 4), int(turn * 24)]
-        level, (_, crease, offset) = (
-            np.interp(along, range(len(paint.levels)), paint.levels),
-            paint.tiles[slot],
-        )
+        level = np.interp(along, range(len(paint.levels)), paint.levels)
+        (_, crease, offset) = paint.tiles[slot]
         y, x = (int((level + 10) * 192) + offset // TILE) % TILE, (int(turn * 64) + offset) % TILE
         cloth = paint.colours[slot, 0] + np.diff(paint.colours[slot], axis=0)[0] * patterns()[2, y, x]
         expected = light * (cloth + paint.folds[slot] * creases()[crease, y, x] * (18 + 0.42 * cloth))

@@ -65,10 +65,8 @@ def test_held_out_frames_are_real_and_later_than_every_background(scene, tmp_pat
 
 def test_a_scene_files_walkable_area_decides_and_empty_footage_warns(tmp_path):
     cv2.imwrite(str(tmp_path / "empty.png"), np.full((240, 320, 3), 140, np.uint8))
-    settings, area = (
-        DatasetSettings.of(count=4, search=False),
-        np.array([[0, 100], [150, 100], [150, 200], [0, 200]]),
-    )
+    settings = DatasetSettings.of(count=4, search=False)
+    area = np.array([[0, 100], [150, 100], [150, 200], [0, 200]])
     ground = [
         label.ground_m
         for sample in open_dataset(Scene([tmp_path], CAMERA, (area,)), settings)

@@ -17,7 +17,7 @@ from ...generator.pictures import plain_background, read_pictures
 from ...generator.scenery.plaza import PLAZA_AMBIENCE, plaza
 from ...scenes import Camera, Footage, InputWarning, Scene
 from ...scenes.footage import scaled
-from ...scenes.footage.movers import find_movers, working_size
+from ...scenes.footage.movers import find_movers, motion_size
 from ...scenes.geometry.areas import polygon_mask, rescaled
 
 if TYPE_CHECKING:
@@ -147,7 +147,7 @@ def _doubts(why: str, boxes: np.ndarray) -> tuple[Doubt, ...]:
 
 def _movers_feet(camera: Camera, frames: np.ndarray) -> np.ndarray:
     """Of a moving shape's two ends, the feet are the one that seems to stand nearer the camera."""
-    size = working_size(camera.size)
+    size = motion_size(camera.size)
     tips = rescaled(
         find_movers(np.array([scaled(frame, size) for frame in frames]))["tips"], size, camera.size
     )

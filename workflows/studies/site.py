@@ -14,7 +14,7 @@ from ...generator.clip import Clip
 from ...generator.export.crops import CROP_SIZE, LEAST_VISIBILITY, Windows, draw_crops
 from ...generator.population import Places
 from ...scenes import Camera, Footage, InputError, Scene, background_plate, estimate_camera
-from ...scenes.geometry.areas import inside
+from ...scenes.geometry.areas import polygon_mask
 from .crops import CropSet, Samples
 
 _FRAMES = 24  # of unlabelled footage
@@ -23,7 +23,6 @@ _LEARNT_SHARE, _GAP_SHARE = 0.45, 0.1  # of the labelled frames; the test has th
 _NEGATIVES, _TEST_NEGATIVES, _TEST_PEOPLE = 3000, 10_000, 500
 _MOST_PEOPLE_A_FRAME, _MOST_NEGATIVE_OVERLAP = 50, 0.2
 _ASPECT, _LEAST_HEIGHT_PX = 0.41, 32
-_MASK_SIDE = 96
 _SYNTHETIC = "All people here are rendered, so the figures are synthetic."
 
 Labelled = tuple[str, np.ndarray, np.ndarray, np.ndarray]
@@ -58,7 +57,8 @@ class Site:
             [clip.read(clip.spread(share), camera.size) for clip in scene.clips[:_FRAMES]]
         )
         plate = background_plate(frames)
-        about, walkable = f"The scene of {scene.clips[0].path}.", _walkable(scene)
+        about = f"The scene of {scene.clips[0].path}."
+        walkable = polygon_mask(scene.walkable, scene.size) if scene.walkable else None
         site = cls(camera, frames, plate, Ambience.measure(frames, plate), about, scene.files, walkable)
         if truth is None:
             return site
@@ -196,13 +196,6 @@ class _Truth:
                 here = self.labels.take(self.labels.frame_index == listed)
                 boxes = here.boxes * scale
                 yield f"frame {index + 1}", image, boxes, ~here.ignored & (sides(boxes)[:, 1] >= 1)
-
-
-def _walkable(scene: Scene) -> np.ndarray | None:
-    if not scene.walkable:
-        return None
-    cells = (np.mgrid[:_MASK_SIDE, :_MASK_SIDE].T + 0.5) / _MASK_SIDE * scene.size
-    return inside(scene.walkable, cells).reshape(_MASK_SIDE, _MASK_SIDE)
 
 
 def _take(windows: Windows, rows: np.ndarray) -> Windows:

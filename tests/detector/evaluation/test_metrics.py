@@ -90,8 +90,6 @@ def test_agrees_with_the_reference_scorer(shared):
     assert peers
     for peer in peers:
         labels = read_labels(file := peer.parents[1] / "labels.txt")
-        figures, expected = (
-            evaluate(labels, read_detections(peer, labels), "caltech").figures(),
-            score(file, peer),
-        )
+        figures = evaluate(labels, read_detections(peer, labels), "caltech").figures()
+        expected = score(file, peer)
         assert {key: figures[key] for key in expected} == pytest.approx(expected, abs=1e-9), peer
