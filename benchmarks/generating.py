@@ -1,4 +1,4 @@
-"""The generator's speed to disk, its memory, and its two renderers side by side, at 768x576 on the plaza.
+"""The generator's speed to disk, its memory, and its two renderers side by side, on the plaza unless named.
 
 Rates are of whole commands, start-up included, and of the samples alone: the difference of two runs.
 """
@@ -6,27 +6,29 @@ Rates are of whole commands, start-up included, and of the samples alone: the di
 import argparse
 import tempfile
 import time
+from collections.abc import Sequence
 
 import numpy as np
 from passerby.generator import Composer
 from passerby.scenes import Camera
 from processes import Cost, cost_of
+from trained import footage_of
 
 VIEW = ["--size", "768x576", "--height", "6.2", "--tilt", "21", "--fov", "42", "--per-frame", "10"]
 LENSES = {"pinhole": (), "distorting": (-0.3, 0.1)}
 
 
-def generate(count: int, *options: str) -> Cost:
+def generate(count: int, *options: object, view: Sequence[object] = VIEW) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
-        return cost_of("generate", *VIEW, "--out", folder, "--count", count, *options)
+        return cost_of("generate", *view, "--out", folder, "--count", count, *options)
 
 
 def speed() -> None:
     generate(1)  # compiles
     for name, few, many, options in (
-        ("frames, coco", 400, 1200, ()),
-        ("positives alone", 4096, 16384, ("--format", "crops", "--negatives", "0")),
-        ("positives, with as many negatives", 4096, 12288, ("--format", "crops")),
+        ("frames, coco", 400, 2400, ()),
+        ("positives alone", 4096, 40_960, ("--format", "crops", "--negatives", "0")),
+        ("positives, with as many negatives", 4096, 20_480, ("--format", "crops")),
     ):
         short, long = (generate(count, *options).seconds for count in (few, many))
         print(f"{name}: {(many - few) / (long - short):.0f} a second; {many} in {long:.1f} s", flush=True)
@@ -35,6 +37,12 @@ def speed() -> None:
 def memory() -> None:
     for count in (1000, 10_000):
         print(f"{count} frames: {generate(count).peaks_mb[-1]:.0f} MB in all its processes", flush=True)
+    for name in ("pets09-s2l1", "mot17-04"):
+        for format_, count in (("coco", 1000), ("crops", 10_000)):
+            cost = generate(count, "--format", format_, view=footage_of(name))
+            print(
+                f"{name}, {count} in {format_}: {cost.seconds:.0f} s, {cost.peaks_mb[-1]:.0f} MB", flush=True
+            )
 
 
 def renderers() -> None:

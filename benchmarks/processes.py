@@ -18,7 +18,7 @@ class Cost(NamedTuple):
     cores: float
     """Busy, on average."""
     peaks_mb: np.ndarray
-    """The peak so far, at each twentieth of a second, summed over the command's processes."""
+    """The peak so far, at each twentieth of a second, worker processes included."""
 
 
 def cost_of(*arguments: object) -> Cost:
@@ -26,17 +26,26 @@ def cost_of(*arguments: object) -> Cost:
     # An installed package has its byte code.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    before, start, peaks, history = os.times(), time.perf_counter(), {}, []
+    before, start, history = os.times(), time.perf_counter(), []
     process = subprocess.Popen([PASSERBY, *map(str, arguments)], env=environment, **quiet)
     while process.poll() is None:
         with suppress(OSError, IndexError):  # one has just ended
-            tasks = Path(f"/proc/{process.pid}/task").glob("*/children")
-            for pid in (process.pid, *(pid for task in tasks for pid in task.read_text().split())):
-                peaks[pid] = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
-            history.append(sum(peaks.values()) * 1024 / 1e6)
+            history.append(_memory_mb(process.pid))
         time.sleep(0.05)
     if process.returncode:
         sys.exit(f"failed: passerby {' '.join(map(str, arguments))}")
     seconds, after = time.perf_counter() - start, os.times()
     busy_s = after.children_user + after.children_system - before.children_user - before.children_system
-    return Cost(seconds, busy_s / seconds, np.array(history))
+    return Cost(seconds, busy_s / seconds, np.maximum.accumulate(history))
+
+
+def _memory_mb(pid: int) -> float:
+    """A process's peak; or what it holds now with its workers, whose libraries it shares, if that is more."""
+
+    def field(pid: object, name: str) -> float:
+        return int(Path(f"/proc/{pid}/status").read_text().split(f"{name}:")[1].split()[0]) * 1024 / 1e6
+
+    workers = [
+        each for file in Path(f"/proc/{pid}/task").glob("*/children") for each in file.read_text().split()
+    ]
+    return max(field(pid, "VmHWM"), field(pid, "VmRSS") + sum(field(each, "RssAnon") for each in workers))

@@ -13,11 +13,15 @@ def add_models_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--models", type=Path, default=folder, help="of SCENE.npz; missing ones are trained")
 
 
-def train_model(name: str, model: Path, seed: int = 0) -> Cost:
-    """With the scene's calibration if it has one, and else its marked people."""
+def footage_of(name: str) -> list[str | Path]:
+    """The arguments for a scene: with its calibration if it has one, and else its marked people."""
     scene, calibration = SCENES / name, SCENES / name / "camera.xml"
     camera = ["--camera", calibration] if calibration.exists() else ["--people", scene / "people.csv"]
-    return cost_of("train", scene / "train.mp4", *camera, "--out", model, "--seed", seed)
+    return [scene / "train.mp4", *camera]
+
+
+def train_model(name: str, model: Path, seed: int = 0) -> Cost:
+    return cost_of("train", *footage_of(name), "--out", model, "--seed", seed)
 
 
 def model_of(name: str, models: Path) -> Path:

@@ -23,8 +23,8 @@ from ...scenes.geometry.areas import polygon_mask, rescaled
 if TYPE_CHECKING:
     from .search import Search
 
-_MOST_FRAMES, _FRAME_BYTES = 48, 200 << 20  # read from one clip
-_MOST_BACKDROPS, _BACKDROP_BYTES = 256, 128 << 20
+_MOST_FRAMES, _FRAME_BYTES = 48, 144 << 20  # read from one clip
+_MOST_BACKDROPS, _BACKDROP_BYTES = 256, 96 << 20
 _MOST_CLIPS, _PLAZAS, _PLAIN_BACKDROPS = 8, 4, 32
 _SMOOTH_PX = 240
 _NOBODY = np.zeros((0, 4)), np.zeros((0, 2))
@@ -87,7 +87,8 @@ class BackdropMaker:
 
     @property
     def _most(self) -> int:
-        return min(backdrops_needed(self.settings), _MOST_BACKDROPS, max(_BACKDROP_BYTES // self._bytes, 2))
+        each = self._bytes * (3 if self.settings.negative_count else 1)  # with two frames as filmed
+        return min(backdrops_needed(self.settings), _MOST_BACKDROPS, max(_BACKDROP_BYTES // each, 2))
 
     @property
     def _bytes(self) -> int:

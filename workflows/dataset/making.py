@@ -115,14 +115,9 @@ def _workers(
 ) -> AbstractContextManager[Executor]:
     """Small pictures are many short steps, between which threads wait; so a long job gets processes."""
     workers = min(threads or os.cpu_count() or 1, _MOST_PROCESSES)
-    crops = settings.format == "crops"
-    small = crops or scene.size[0] * scene.size[1] < _PROCESS_PIXELS
-    if (
-        scheduler
-        or workers == 1
-        or not small
-        or settings.count < _PROCESSES_FROM * (_CROPS_A_FRAME if crops else 1)
-    ):
+    frames = settings.count / (_CROPS_A_FRAME if settings.format == "crops" else 1)
+    small = scene.size[0] * scene.size[1] < _PROCESS_PIXELS
+    if scheduler or workers == 1 or not small or frames < _PROCESSES_FROM:
         return executor(scheduler, threads)
     from loky import ProcessPoolExecutor
 
