@@ -44,23 +44,9 @@ def write_files(folder: Path, frames: int) -> None:
 
 def run(folder: Path, ending: str) -> list[object]:
     """AP, seconds and peak megabytes of the whole command."""
-    command = [
-        sys.executable,
-        "-m",
-        "passerby.cli",
-        "evaluate",
-        f"labels{ending}",
-        f"found{ending}",
-        "--json",
-    ]
-    start = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
-        usage = os.wait4(child.pid, 0)[2]
-        return [
-            json.loads(child.communicate()[0])[0]["ap"],
-            time.perf_counter() - start,
-            usage.ru_maxrss >> 10,
-        ]
+    out = folder / f"scores{ending}"
+    cost = cost_of("evaluate", folder / f"labels{ending}", folder / f"found{ending}", "--json", stdout=out)
+    return [json.loads(out.read_text())[0]["ap"], cost.seconds, round(cost.peaks_mb[-1])]
 
 
 def run_pycocotools(folder: Path) -> list[object]:
@@ -72,13 +58,10 @@ def run_pycocotools(folder: Path) -> list[object]:
 
 
 def main() -> None:
-    if len(sys.argv) == 3:
-        return write_files(Path(sys.argv[1]), int(sys.argv[2]))
     rows = []
     for frames in (FRAMES // 20, FRAMES):
         with tempfile.TemporaryDirectory() as name:
-            # Written by another process, since a child's peak memory starts at its parent's.
-            subprocess.run([sys.executable, __file__, name, str(frames)], check=True)
+            write_files(Path(name), frames)
             for kind, ending in [("MOTChallenge", ".txt"), ("COCO", ".json"), ("YOLO", "")]:
                 rows.append([frames * FOUND, kind, *run(Path(name), ending)])
             if frames < FRAMES:

@@ -9,7 +9,7 @@ import numpy as np
 from .render.light import Light
 
 _LUMA = np.array([0.114, 0.587, 0.299])
-_FRAMES = 8  # are measured
+_FRAMES, _PIXELS = 8, 17_000_000  # the most that are measured
 _CHANGED = 25  # levels from the plate at which a pixel belongs to something that moves
 _GRID = 4  # cells a side of the black level
 _GRAIN = 128
@@ -31,7 +31,8 @@ class Ambience:
     @classmethod
     def measure(cls, frames: np.ndarray, plate: np.ndarray) -> "Ambience":
         """From BGR frames (n, h, w, 3) of a fixed camera, and their background plate."""
-        frames = frames[np.unique(np.linspace(0, len(frames) - 1, _FRAMES).astype(int))]
+        count = np.clip(_PIXELS // plate[..., 0].size, 1, _FRAMES)
+        frames = frames[np.unique(np.linspace(0, len(frames) - 1, count).astype(int))]
         greys = np.array([cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY) for frame in frames])
         change = greys.astype(np.int16) - cv2.cvtColor(plate, cv2.COLOR_BGR2GRAY)
         cast, saturation = _colour(frames[:, ::6, ::6].reshape(-1, 3).astype(float))
