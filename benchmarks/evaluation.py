@@ -3,15 +3,13 @@
 import contextlib
 import io
 import json
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 from passerby.workflows.report import text_table
+from processes import cost_of
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 

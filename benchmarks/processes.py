@@ -21,13 +21,14 @@ class Cost(NamedTuple):
     """The peak so far, at each twentieth of a second, worker processes included."""
 
 
-def cost_of(*arguments: object) -> Cost:
+def cost_of(*arguments: object, stdout: Path = Path(os.devnull)) -> Cost:
     """Memory is polled, because the peak that `wait4` reports starts from this process's own."""
     # An installed package has its byte code.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     before, start, history = os.times(), time.perf_counter(), []
-    process = subprocess.Popen([PASSERBY, *map(str, arguments)], env=environment, **quiet)
+    with stdout.open("w") as file:
+        command = [PASSERBY, *map(str, arguments)]
+        process = subprocess.Popen(command, env=environment, stdout=file, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(OSError, IndexError):  # one has just ended
             history.append(_memory_mb(process.pid))

@@ -106,7 +106,7 @@ def _fit(scene: Scene, crew: Crew) -> TrainingRun:
     # On frames as they are, so that rendered people can be compared with real ones.
     studio = Studio(scene, takes, plan, settings.model_copy(update={"empty_frames": False}))
     pictures = example_pictures(studio, plan, crew.rng("pictures"))
-    crew.progress("Done", 1)
+    crew.progress("Trained", 1)
 
     plates, walkable = np.stack([take.plate for take in takes]), plan.perspective.walkable
     model = Model(
