@@ -8,7 +8,7 @@ demo: .venv/core
 	$(BIN)/passerby demo --out out/demo
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: setup
 	$(BIN)/ruff check .
