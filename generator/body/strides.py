@@ -11,7 +11,7 @@ from .skeleton import PART, PARTS, joint_positions
 _SAMPLES = 24  # poses kept of a stride
 _MOST_A_FILE = 16
 _SHORTEST_STEP = 0.12  # statures between the ankles
-_LOOSEST_JOIN = 0.1  # mean difference of the first and last pose's matrices
+_LOOPED, _LOOSEST_JOIN = 0.03, 0.1  # mean difference of the first and last pose: of a file, and of a stride
 _RUNNING_KNEE_DEG = 85
 _RUNNING_LENGTH = 1.25  # statures: in flight, the feet do not show it
 
@@ -27,6 +27,8 @@ class Strides(Rows):
     @classmethod
     def cut(cls, poses: np.ndarray) -> "Strides":
         """Those of one file's (frames, 19, 3, 3) poses that end much as they began. There may be none."""
+        if np.abs(poses[-1] - poses[0]).mean() < _LOOPED:
+            poses = np.concatenate([poses, poses])  # its only stride may span the join
         joints = joint_positions(np.ones((len(poses), len(PARTS), 3)), poses)
         lead = joints[:, PART["left_foot"], 0] - joints[:, PART["right_foot"], 0]
         spans = [

@@ -141,8 +141,8 @@ def _write_yolo(shard: Shard, out: Output) -> None:
     for name, sample in _frames(shard, out, lambda index: f"images/{_split(index, shard.settings.count)}"):
         lines = []
         for x1, y1, x2, y2 in (_box(label, shard) for label in sample.labels):
-            (x, w) = _middle_and_side(x1 / width, x2 / width)
-            (y, h) = _middle_and_side(y1 / height, y2 / height)
+            x, w = _middle_and_side(x1 / width, x2 / width)
+            y, h = _middle_and_side(y1 / height, y2 / height)
             lines.append(f"0 {x:.6f} {y:.6f} {w:.6f} {h:.6f}\n")
         out.file(name.replace("images", "labels", 1)[:-3] + "txt", "".join(lines).encode())
 

@@ -65,7 +65,7 @@ def _blot(pixels: np.ndarray, strengths: np.ndarray, darkness: np.ndarray) -> No
 
 @kernel
 def _dim(darkness: np.ndarray, image: np.ndarray) -> None:
-    """Most of a picture is in no shadow, so runs of it are passed over by a sum, which vectorises."""
+    """Most of a picture is in no shadow, so runs of it are passed over by a test that vectorises."""
     levels, colours = darkness.ravel(), image.reshape(-1, 3)
     for start in range(0, len(levels), _RUN):
         run, total = levels[start : start + _RUN], 0

@@ -57,7 +57,7 @@ def plaza(camera: Camera, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _wrap(values: np.ndarray, period: float) -> np.ndarray:
-    """`values % period`, twenty times as fast."""
+    """`values % period`, which NumPy is slow at."""
     return values - period * np.floor(values / period)
 
 

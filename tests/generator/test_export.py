@@ -1,6 +1,7 @@
 import csv
 import json
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -154,3 +155,14 @@ def test_nothing_of_anyone_elses_is_overwritten(dataset, tmp_path, camera, grey)
     with pytest.raises(InputError, match="other footage"):
         write_dataset(Dataset(dataset(count=1).settings, (Backdrop(grey // 2, Composer(camera), "b"),)), out)
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("centre", [(150.3, 120.2), (4.2, 230.4)], ids=["inside", "past the edges"])
+def test_a_part_map_is_the_layer_warped_by_opencv(centre):
+    rng = np.random.default_rng(0)
+    person, part = rng.integers(-1, 2, (240, 320), np.int16), rng.integers(0, 20, (240, 320), np.int8)
+    windows = Windows(np.array([centre]), np.array([[21.0, -83]]))
+    own = np.where((person == 0) & (part < 19), part + 1, 0).astype(np.uint8)
+    flags = cv2.WARP_INVERSE_MAP | cv2.INTER_NEAREST
+    expected = cv2.warpAffine(own, windows._to_frame(0, 1), (64, 128), flags=flags)
+    assert (windows.cut_parts(SimpleNamespace(person=person, part=part), 0) == expected).mean() > 0.995

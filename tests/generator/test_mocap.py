@@ -104,9 +104,10 @@ def test_a_population_takes_its_poses_from_the_files(tmp_path, camera):
     assert np.sort(apart)[:, 1].min() > 1.5  # arms outstretched
 
 
-def test_a_stride_cut_from_a_walk_repeats_that_walk():
+@pytest.mark.parametrize("frames", [200, 80], ids=["a take", "a loop of one stride"])
+def test_a_stride_cut_from_a_walk_repeats_that_walk(frames):
     walk, _ = Gaits.natural(200).pose(np.arange(200) / 80)
-    strides = Strides.cut(walk)
+    strides = Strides.cut(walk[:frames])
     assert strides.running.tolist() == [False]
     assert strides.lengths == pytest.approx(Gaits.natural(1).cycle_m(1.0), rel=0.15)
     gone = strides.lengths[0] * np.arange(160) / 80

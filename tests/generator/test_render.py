@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from passerby.generator import Composer, Light
 from passerby.generator.body.fabrics import TILE, creases, patterns
-from passerby.generator.body.people import People, wardrobe
+from passerby.generator.body.people import People, _carry, wardrobe
+from passerby.generator.body.skeleton import rotation
 from passerby.generator.render import open_renderer
 from passerby.generator.render.canvas import Canvas
 from passerby.generator.render.shadows import darken
@@ -42,6 +43,30 @@ def test_the_z_buffer_matches_a_naive_twin(camera, bare):
     assert (part >= 0).sum() > 500
     assert np.allclose(sprite.depth, depth, atol=3e-4) and (sprite.part == part).mean() > 0.999
     assert np.array_equal(sprite.colour[..., 3] == 255, part >= 0)
+
+
+def test_boxes_span_the_projected_vertices_with_and_without_what_is_carried(camera):
+    composer = Composer(camera)
+    mesh, _ = composer.population.crowd(composer.places(), 30, np.random.default_rng(0)).skin()
+    shot, carried = Shot(mesh, camera, Light()), mesh.tubes.carried[mesh.rings]
+    for boxes, counted in ((shot.extents, True), (shot.boxes, ~carried)):
+        points = [camera.project(mesh.vertices[(mesh.owners == n) & counted]) + 0.5 for n in range(len(mesh))]
+        assert boxes == pytest.approx(np.array([[*p.min(axis=(0, 1)), *p.max(axis=(0, 1))] for p in points]))
+    assert (shot.extents != shot.boxes).any()
+
+
+def test_skinning_matches_a_naive_twin():
+    rng = np.random.default_rng(0)
+    frames, shifts = rng.normal(size=(20, 3, 3)), rng.normal(size=(5, 3))
+    turns, (own, second) = rotation(rng.uniform(-60, 60, (5, 3))), rng.integers(5, size=(2, 20))
+    blend = rng.choice([0, 0.3, 0.5], 20)
+    one, other = (frames @ turns[k].swapaxes(1, 2) + shifts[k, None] * [[1], [0], [0]] for k in (own, second))
+    mixed = one + blend[:, None, None] * (other - one)
+    mixed[:, 1:] *= (np.linalg.norm(frames, axis=2) / np.linalg.norm(mixed, axis=2))[:, 1:, None]
+    moved, apart = _carry(frames, own, second, blend, turns, shifts)
+    assert moved == pytest.approx(mixed) and apart == pytest.approx(
+        (other - one)[:, 0] * (blend > 0)[:, None]
+    )
 
 
 def test_dyeing_matches_a_naive_twin(bare):
