@@ -26,7 +26,7 @@ def find_movers(frames: np.ndarray) -> np.ndarray:
     """The `MOVER`s in (n, h, w, 3) frames of a still camera: shapes that could each be one whole person."""
     plate, found = background_plate(frames), []
     for index, frame in enumerate(frames):
-        levels = change(frame, plate, exposure(frame, plate))
+        levels = change(frame, plate, exposure(frame, plate, by_colour=False))
         least = max(_LEAST_CHANGE, 4 * float(np.median(levels[::4, ::4])))
         # The lower level keeps faint clothes, and the higher one parts people from their shadows.
         for level in (least, 2.2 * least):

@@ -25,9 +25,10 @@ def background_plate(frames: np.ndarray) -> np.ndarray:
     return plate.reshape(frames.shape[1:])
 
 
-def exposure(frame: np.ndarray, plate: np.ndarray) -> np.ndarray:
-    """The gain of each colour that gives the plate the frame's light."""
-    return np.median((frame[::8, ::8] + 4.0) / (plate[::8, ::8] + 4.0), axis=(0, 1))
+def exposure(frame: np.ndarray, plate: np.ndarray, by_colour: bool = True) -> np.ndarray:
+    """The gains of blue, green and red that give the plate the frame's light: each its own, or all alike."""
+    ratios = (frame[::8, ::8] + 4.0) / (plate[::8, ::8] + 4.0)
+    return np.ones(3) * np.median(ratios, axis=(0, 1) if by_colour else None)
 
 
 def change(frame: np.ndarray, plate: np.ndarray, gains: np.ndarray) -> np.ndarray:
