@@ -20,7 +20,7 @@ from passerby.scenes import Camera, Footage, Scene
 from passerby.scenes.video_writer import VideoWriter
 from passerby.workflows.detection import detect_footage
 from processes import PASSERBY, cost_of
-from trained import SCENES, add_models_option, model_of
+from trained import SCENES, add_models_option, footage_of, model_of
 
 FIRST = "pets09-s2l1"
 
@@ -121,10 +121,10 @@ def long(options: argparse.Namespace, folder: Path) -> None:
 
 
 def tenfold(options: argparse.Namespace, folder: Path) -> None:
-    repeat(SCENES / FIRST / "train.mp4", 10, folder / "ten.mp4")
-    camera = SCENES / FIRST / "camera.xml"
-    for title, video in (("the footage", SCENES / FIRST / "train.mp4"), ("ten times it", folder / "ten.mp4")):
-        seconds, _, peaks = cost_of("train", video, "--camera", camera, "--out", folder / "m.npz")
+    once, *camera = footage_of(FIRST)
+    repeat(once, 10, folder / "ten.mp4")
+    for title, video in (("the footage", once), ("ten times it", folder / "ten.mp4")):
+        seconds, _, peaks = cost_of("train", video, *camera, "--out", folder / "m.npz")
         print(f"training on {title}: {seconds:.0f} s, {peaks[-1]:.0f} MB")
 
 

@@ -106,7 +106,8 @@ def test_kept_scores_agree_with_scanning_afresh(model, plan, plaza_clip):
         agreement += overlaps(wanted[sure > 5], boxes[scores > 2]).max(axis=1).tolist()
         agreement += overlaps(boxes[scores > 5], wanted[sure > 2]).max(axis=1).tolist()
         assert (running.sweep.scores[fresh.sweep.scores > 3] > REJECTED).all()
-    assert min(agreement) > 0.5 and np.percentile(agreement, 20) > 0.9  # the half hidden have unsure boxes
+    assert min(agreement) > 0.5 and np.percentile(agreement, 20) > 0.9
+    assert np.mean(np.greater(agreement, 0.7)) > 0.98
     assert rescored[0] == len(plan.corners) > 2 * max(rescored[1:])
     assert len(sweep.update(pyramid)) == 0
 

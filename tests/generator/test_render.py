@@ -78,7 +78,7 @@ def test_dyeing_matches_a_naive_twin(bare):
     for (along, turn, light), colour in zip(surface[0], paint.at(surface)[0], strict=True):
         slot = paint.slots[int(along * 4), int(turn * 24)]
         level = np.interp(along, range(len(paint.levels)), paint.levels)
-        (_, crease, offset) = paint.tiles[slot]
+        _, crease, offset = paint.tiles[slot]
         y, x = (int((level + 10) * 192) + offset // TILE) % TILE, (int(turn * 64) + offset) % TILE
         cloth = paint.colours[slot, 0] + np.diff(paint.colours[slot], axis=0)[0] * patterns()[2, y, x]
         expected = light * (cloth + paint.folds[slot] * creases()[crease, y, x] * (18 + 0.42 * cloth))

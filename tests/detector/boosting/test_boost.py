@@ -53,7 +53,7 @@ def test_the_cascade_agrees_with_a_naive_twin(rounds, depth, count):
     floors = np.percentile(sums, 30, axis=0).round().astype(np.float32)
     cascade, survive = replace(ensemble, floors=floors), (sums >= floors).all(axis=1)
     expected = np.where(survive, sums[:, -1], REJECTED).tolist()
-    assert 0 < survive.sum() < count
+    assert 10 < survive.sum() < count - 10
     assert cascade.score_rows(samples).tolist() == expected
     assert cascade.score_at(samples, 6 * np.arange(count)).tolist() == expected
     for split in (2, rounds):
